@@ -1,0 +1,108 @@
+#include "support/support.h"
+
+#include <string.h>
+
+static void reserve(Text *text, size_t extra)
+{
+    if (text->length + extra < text->capacity)
+        return;
+    text->capacity = 2 * (text->length + extra) + 32;
+    char *grown = arena_allocate(text->arena, text->capacity);
+    text->bytes = text->length ? memcpy(grown, text->bytes, text->length) : grown;
+}
+
+Text text_create(Arena *arena)
+{
+    Text text = {.arena = arena};
+    reserve(&text, 0);
+    return text;
+}
+
+void text_append_bytes(Text *text, const char *bytes, size_t length)
+{
+    reserve(text, length);
+    if (length)
+        memcpy(text->bytes + text->length, bytes, length);
+    text_truncate(text, text->length + length);
+}
+
+void text_append(Text *text, const char *string)
+{
+    text_append_bytes(text, string, strlen(string));
+}
+
+void text_append_char(Text *text, char character)
+{
+    text_append_bytes(text, &character, 1);
+}
+
+void text_vformat(Text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    size_t room = text->capacity - text->length;
+    size_t length = (size_t)vsnprintf(text->bytes + text->length, room, format, arguments);
+    if (length >= room) {
+        reserve(text, length);
+        vsnprintf(text->bytes + text->length, length + 1, format, again);
+    }
+    text->length += length;
+    va_end(again);
+}
+
+void text_format(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(text, format, arguments);
+    va_end(arguments);
+}
+
+void text_truncate(Text *text, size_t length)
+{
+    text->length = length;
+    text->bytes[length] = '\0';
+}
+
+char *arena_format(Arena *arena, const char *format, ...)
+{
+    Text text = text_create(arena);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&text, format, arguments);
+    va_end(arguments);
+    return text.bytes;
+}
+
+bool starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *string, const char *suffix)
+{
+    size_t length = strlen(string), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
+}
+
+static bool separates_words(char character)
+{
+    return character == ' ' || character == '\n' || character == '\0';
+}
+
+bool word_list_has(const char *list, const char *word)
+{
+    size_t length = strlen(word);
+    for (const char *at = list; length && (at = strstr(at, word)); at += length)
+        if ((at == list || separates_words(at[-1])) && separates_words(at[length]))
+            return true;
+    return false;
+}
+
+const EmbeddedFile *embedded_file_find(const EmbeddedFile *table, const char *name)
+{
+    for (; table->name; table++)
+        if (strcmp(table->name, name) == 0)
+            return table;
+    return NULL;
+}
