@@ -1,0 +1,87 @@
+/* libkrt: queues and buffers for the `_on` entry points of libraries that kcc builds.
+ *
+ * Every function may be called from any thread. One that returns int gives KRT_OK or a status, and then krt_error()
+ * gives the reason. */
+#ifndef KRT_H
+#define KRT_H
+
+#include <stddef.h>
+
+/* A kernel library compiles its own copy of the runtime with KRT_HIDDEN, and exports none of it. */
+#if defined(__GNUC__) && defined(KRT_HIDDEN)
+#define KRT_API __attribute__((visibility("hidden")))
+#elif defined(__GNUC__)
+#define KRT_API __attribute__((visibility("default")))
+#else
+#define KRT_API
+#endif
+
+/* Generated headers repeat these token for token. */
+#define KRT_OK 0
+#define KRT_ERROR_EXTENT 1
+#define KRT_ERROR_OVERFLOW 2
+#define KRT_ERROR_NULL 3
+#define KRT_ERROR_OVERLAP 4
+#define KRT_ERROR_PROCESSOR 5
+#define KRT_ERROR_NO_DEVICE 6
+#define KRT_ERROR_MEMORY 7
+#define KRT_ERROR_BUILD 8
+#define KRT_ERROR_ASSERTION 9
+#define KRT_ERROR_LAUNCH 10
+#define KRT_ERROR_ARGUMENT 11
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A device, and work for it that runs in the order given. */
+typedef struct krt_queue krt_queue;
+
+/* An array in a device's memory, which knows its element type and count. */
+typedef struct krt_buffer krt_buffer;
+
+/* An array of vectors goes in a buffer of their scalars, and an array of structs in one of KRT_UINT8. */
+typedef enum {
+    KRT_BOOL = 1,
+    KRT_INT8 = 2,
+    KRT_UINT8 = 3,
+    KRT_INT16 = 4,
+    KRT_UINT16 = 5,
+    KRT_INT32 = 6,
+    KRT_UINT32 = 7,
+    KRT_INT64 = 8,
+    KRT_UINT64 = 9,
+    KRT_HALF = 10,
+    KRT_FLOAT = 11,
+    KRT_DOUBLE = 12,
+    KRT_STRUCT = 13 /* has no size of its own, so krt_buffer_create refuses it */
+} krt_type;
+
+/* `target` is "c", "fortran", "opencl" or "cuda". `device` is an index, "cpu", "gpu" or part of a device's name; null
+ * means $KRT_DEVICE, or else the first GPU, or else the first device. */
+KRT_API int krt_queue_open(const char *target, const char *device, krt_queue **queue);
+
+/* Returns when all the queue's work is done, with any failure of that work. */
+KRT_API int krt_queue_wait(krt_queue *queue);
+
+/* Waits first. Buffers made on the queue stay usable. Null is ignored. */
+KRT_API void krt_queue_close(krt_queue *queue);
+
+/* The buffer serves every queue of the same device. Its elements are undefined until written. */
+KRT_API int krt_buffer_create(krt_queue *queue, krt_type type, size_t count, krt_buffer **buffer);
+
+/* `first` and `count` are in elements. Both wait for earlier work on the buffer, and for the copy. */
+KRT_API int krt_buffer_write(krt_buffer *buffer, size_t first, size_t count, const void *from);
+KRT_API int krt_buffer_read(const krt_buffer *buffer, size_t first, size_t count, void *to);
+
+/* Work that still uses the buffer finishes unharmed. Null is ignored. */
+KRT_API void krt_buffer_free(krt_buffer *buffer);
+
+/* This thread's last failure, or "". The text lasts until the thread's next failure. */
+KRT_API const char *krt_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
