@@ -1,0 +1,9 @@
+libkcc_a_SOURCES += \
+	support/arena.c \
+	support/context.c \
+	support/diagnostics.c \
+	support/map.c \
+	support/source.c \
+	support/suggestion.c \
+	support/support.h \
+	support/text.c

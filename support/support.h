@@ -57,7 +57,7 @@ void *vector_reserve(Arena *arena, void *items, size_t count, size_t *capacity, 
 
 /* Visits a vector of pointers to `Type`, as it stood when the loop began. */
 #define EACH(Type, item, vector)                                                                                       \
-    for (Type *item, **item##_at = (vector).items, **item##_end = item##_at ? item##_at + (vector).count : NULL;       \
+    for (Type * item, **item##_at = (vector).items, **item##_end = item##_at ? item##_at + (vector).count : NULL;      \
          item##_at != item##_end && (item = *item##_at, true); item##_at++)
 
 typedef VECTOR(const char *) Strings;
@@ -95,6 +95,9 @@ bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 /* Whether `word` is one of the words in `list`, which spaces or newlines separate. */
 bool word_list_has(const char *list, const char *word);
+
+/* The length of the UTF-8 character that starts at `bytes`, of which `size` remain; 0 if it is malformed. */
+size_t utf8_decode(const char *bytes, size_t size, uint32_t *code_point);
 
 /* Picks, from the candidates offered, the one that `typo` is most likely a misspelling of. */
 typedef struct {
@@ -146,10 +149,19 @@ typedef struct {
 
 SourceFile *source_file_create(Arena *arena, const char *path, const char *text, size_t size, Location included_from);
 Position location_position(Location location);
+/* The same without the column, which takes a walk along the line. */
+Position location_line(Location location);
+/* The physical line that holds `location`, less its line end. */
+Location location_whole_line(Location location);
+/* The screen column after a character that starts at `column`, counting from 0. */
+unsigned column_after(unsigned column, uint32_t code_point);
 /* Where the outermost macro was used, or `location` itself if it is in no macro. */
 Location location_outside_macros(Location location);
 
 /* ---- Diagnostics ---- */
+
+/* Errors, and warnings, beyond this many of each are counted but not shown. */
+enum { MAX_DIAGNOSTICS_SHOWN = 50 };
 
 typedef struct {
     FILE *stream;
@@ -158,7 +170,8 @@ typedef struct {
     bool warnings_are_errors; /* -Werror */
     Strings disabled;         /* the X of each -Wno-X */
     unsigned error_count, warning_count;
-    bool last_was_hidden; /* notes share the fate of the message that they follow */
+    bool last_was_hidden;        /* notes share the fate of the message that they follow */
+    const SourceFile *last_file; /* the includes that led to a file are shown once for a run of messages */
 } Diagnostics;
 
 /* ---- The context of one compilation ---- */
