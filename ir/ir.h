@@ -6,7 +6,7 @@
 #ifndef KCC_IR_H
 #define KCC_IR_H
 
-#include "support/support.h"
+#include "lexer/lexer.h"
 
 typedef struct Type Type;
 typedef struct Variable Variable;
@@ -20,10 +20,10 @@ typedef VECTOR(Expr *) Exprs;
 typedef VECTOR(Stmt *) Block;
 typedef VECTOR(Function *) Functions;
 
-/* The user's comments, each with its delimiters. */
+/* The user's comments and spacing. */
 typedef struct {
     bool blank_line_before;
-    Strings leading, trailing;
+    Comments leading, trailing;
 } Remarks;
 
 /* ---- Types ---- */
