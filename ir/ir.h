@@ -84,8 +84,8 @@ bool type_is_unsigned(const Type *type); /* bool too */
 bool type_is_fixed(const Type *type);    /* its size is a constant */
 size_t type_size(const Type *type);      /* of a fixed type; SIZE_MAX if that overflows */
 size_t type_alignment(const Type *type);
-size_t type_rank(const Type *type);        /* 0 unless an array */
-const Type *type_leaf(const Type *type);   /* what is left under all arrays and pointers */
+size_t type_rank(const Type *type);      /* 0 unless an array */
+const Type *type_leaf(const Type *type); /* what is left under all arrays and pointers */
 const Type *type_promote(const Type *type);
 const Type *type_common(const Type *a, const Type *b); /* C's usual arithmetic conversions */
 bool type_equal(const Type *a, const Type *b);
@@ -211,8 +211,8 @@ typedef enum {
     /* left as `type`: between arithmetic types (but never to bool, which is `!= 0`), or between pointers. Pointers to
      * the same leaf type need no conversion to be assigned, passed, returned or compared, unless a const is lost. */
     EXPR_CONVERT,
-    /* Of `function` or `builtin`, with arguments of the parameters' types. A call that is not pure is only ever the whole
-     * value of a STMT_EVALUATE, a STMT_DECLARE, or a STMT_ASSIGN to a variable. */
+    /* Of `function` or `builtin`, with arguments of the parameters' types. A call that is not pure is only ever the
+     * whole value of a STMT_EVALUATE, a STMT_DECLARE, or a STMT_ASSIGN to a variable. */
     EXPR_CALL,
     /* The members of a struct or array, in order, those left out at the end being zero. An array's is only found in a
      * declaration or another aggregate. */
@@ -259,7 +259,7 @@ Expr *ir_decay(Module *module, Expr *expr); /* &expr[0] for an array, else expr 
 Expr *ir_unary(Module *module, Op op, Expr *operand);
 Expr *ir_binary(Module *module, Op op, Expr *left, Expr *right); /* not pointer + integer */
 Expr *ir_select(Module *module, Expr *condition, Expr *left, Expr *right);
-Expr *ir_test(Module *module, Expr *scalar); /* as a bool */
+Expr *ir_test(Module *module, Expr *scalar);                    /* as a bool */
 Expr *ir_convert(Module *module, Expr *expr, const Type *type); /* as a cast does */
 Expr *ir_coerce(Module *module, Expr *expr, const Type *type);  /* as an assignment does */
 /* Coerces the arguments, unless the function is FUNCTION_SUPPORT. */
@@ -267,8 +267,8 @@ Expr *ir_call(Module *module, Function *function, Exprs arguments);
 /* `type` stands for the signature's varying letter. Coerces the arguments. */
 Expr *ir_builtin(Module *module, BuiltinId id, const Type *type, Exprs arguments);
 Expr *ir_aggregate(Module *module, const Type *type, Exprs members);
-Expr *ir_copy(Module *module, const Expr *expr);                  /* of the node alone, to be changed before it is shared */
-Expr *ir_at(Module *module, Expr *expr, Location location);       /* the same, at a location */
+Expr *ir_copy(Module *module, const Expr *expr);            /* of the node alone, to be changed before it is shared */
+Expr *ir_at(Module *module, Expr *expr, Location location); /* the same, at a location */
 Exprs ir_exprs(Module *module, size_t count, Expr *const *items); /* see EXPRS */
 
 #define EXPRS(module, ...) ir_exprs(module, COUNT_OF(((Expr *[]){__VA_ARGS__})), (Expr *[]){__VA_ARGS__})

@@ -1,0 +1,170 @@
+#include "ir/fold.h"
+
+#include <math.h>
+
+static bool comparison_holds(Op op, bool less, bool equal, bool greater)
+{
+    switch (op) {
+    case OP_LESS:
+        return less;
+    case OP_LESS_EQUAL:
+        return less || equal;
+    case OP_GREATER:
+        return greater;
+    case OP_GREATER_EQUAL:
+        return greater || equal;
+    case OP_EQUAL:
+        return equal;
+    default:
+        return !equal;
+    }
+}
+
+static Expr *fold_division(Module *module, Op op, const Type *type, int64_t a, int64_t b)
+{
+    if (b == 0)
+        return NULL;
+    if (type_is_unsigned(type))
+        return ir_integer(module, type,
+                          (int64_t)(op == OP_DIVIDE ? (uint64_t)a / (uint64_t)b : (uint64_t)a % (uint64_t)b));
+    if (b == -1)
+        return ir_integer(module, type, op == OP_DIVIDE ? (int64_t)(0 - (uint64_t)a) : 0);
+    return ir_integer(module, type, op == OP_DIVIDE ? a / b : a % b);
+}
+
+static Expr *fold_shift(Module *module, Op op, const Type *type, int64_t value, uint64_t count)
+{
+    if (count >= 8 * type_size(type))
+        return NULL;
+    if (op == OP_SHIFT_LEFT)
+        return ir_integer(module, type, (int64_t)((uint64_t)value << count));
+    return ir_integer(module, type, type_is_unsigned(type) ? (int64_t)((uint64_t)value >> count) : value >> count);
+}
+
+Expr *fold_integers(Module *module, Op op, const Expr *left, const Expr *right)
+{
+    const Type *type = left->type;
+    uint64_t a = (uint64_t)left->integer, b = (uint64_t)right->integer;
+    switch (op) {
+    case OP_ADD:
+        return ir_integer(module, type, (int64_t)(a + b));
+    case OP_SUBTRACT:
+        return ir_integer(module, type, (int64_t)(a - b));
+    case OP_MULTIPLY:
+        return ir_integer(module, type, (int64_t)(a * b));
+    case OP_DIVIDE:
+    case OP_REMAINDER:
+        return fold_division(module, op, type, left->integer, right->integer);
+    case OP_SHIFT_LEFT:
+    case OP_SHIFT_RIGHT:
+        return fold_shift(module, op, type, left->integer, b);
+    case OP_BIT_AND:
+    case OP_AND:
+        return ir_integer(module, type, (int64_t)(a & b));
+    case OP_BIT_OR:
+    case OP_OR:
+        return ir_integer(module, type, (int64_t)(a | b));
+    case OP_BIT_XOR:
+        return ir_integer(module, type, (int64_t)(a ^ b));
+    default: {
+        bool less = type_is_unsigned(type) ? a < b : left->integer < right->integer;
+        return ir_integer(module, type_scalar(TYPE_BOOL), comparison_holds(op, less, a == b, !less && a != b));
+    }
+    }
+}
+
+static Expr *fold_real_to_integer(Module *module, double real, const Type *type)
+{
+    double half_range = (double)(UINT64_C(1) << (8 * type_size(type) - 1));
+    if (type_is_unsigned(type))
+        return real > -1 && real < 2 * half_range ? ir_integer(module, type, (int64_t)(uint64_t)real) : NULL;
+    bool fits = (real > -half_range - 1 || real == -half_range) && real < half_range;
+    return fits ? ir_integer(module, type, (int64_t)real) : NULL;
+}
+
+Expr *fold_conversion(Module *module, const Expr *constant, const Type *type)
+{
+    if (constant->kind == EXPR_REAL)
+        return type_is_real(type) ? ir_real(module, type, constant->real)
+                                  : fold_real_to_integer(module, constant->real, type);
+    int64_t value = constant->integer;
+    if (!type_is_real(type)) {
+        Expr *converted = ir_integer(module, type, value);
+        converted->is_hex = constant->is_hex;
+        return converted;
+    }
+    /* Going to float by way of double would round twice. */
+    bool is_unsigned = type_is_unsigned(constant->type);
+    if (type->kind == TYPE_FLOAT)
+        return ir_real(module, type, is_unsigned ? (float)(uint64_t)value : (float)value);
+    return ir_real(module, type, is_unsigned ? (double)(uint64_t)value : (double)value);
+}
+
+/* Double has over twice float's precision, so rounding its result to float gives what float arithmetic would. */
+static Expr *fold_reals(Module *module, Op op, const Expr *left, const Expr *right)
+{
+    double a = left->real, b = right->real;
+    switch (op) {
+    case OP_ADD:
+        return ir_real(module, left->type, a + b);
+    case OP_SUBTRACT:
+        return ir_real(module, left->type, a - b);
+    case OP_MULTIPLY:
+        return ir_real(module, left->type, a * b);
+    case OP_DIVIDE:
+        return ir_real(module, left->type, a / b);
+    default:
+        return ir_integer(module, type_scalar(TYPE_BOOL), comparison_holds(op, isless(a, b), a == b, isgreater(a, b)));
+    }
+}
+
+static Expr *evaluate_binary(Module *module, Expr *expr)
+{
+    Expr *left = ir_evaluate(module, expr->left);
+    if (left && (expr->op == OP_AND || expr->op == OP_OR) && left->integer == (expr->op == OP_OR))
+        return left;
+    Expr *right = left ? ir_evaluate(module, expr->right) : NULL;
+    if (!right)
+        return NULL;
+    return left->kind == EXPR_REAL ? fold_reals(module, expr->op, left, right)
+                                   : fold_integers(module, expr->op, left, right);
+}
+
+static Expr *evaluate_aggregate(Module *module, Expr *expr)
+{
+    Exprs members = {0};
+    EACH (Expr, member, expr->arguments) {
+        Expr *value = ir_evaluate(module, member);
+        if (!value)
+            return NULL;
+        PUSH(module->arena, members, value);
+    }
+    return ir_aggregate(module, expr->type, members);
+}
+
+Expr *ir_evaluate(Module *module, Expr *expr)
+{
+    Expr *operand = NULL;
+    switch (expr->kind) {
+    case EXPR_INTEGER:
+    case EXPR_REAL:
+        return expr;
+    case EXPR_VARIABLE:
+        return type_is_arithmetic(expr->type) ? expr->variable->value : NULL;
+    case EXPR_UNARY:
+        operand = ir_evaluate(module, expr->left);
+        return operand ? ir_unary(module, expr->op, operand) : NULL;
+    case EXPR_BINARY:
+        return evaluate_binary(module, expr);
+    case EXPR_SELECT:
+        operand = ir_evaluate(module, expr->condition);
+        return operand ? ir_evaluate(module, operand->integer ? expr->left : expr->right) : NULL;
+    case EXPR_CONVERT:
+        operand = ir_evaluate(module, expr->left);
+        return operand ? fold_conversion(module, operand, expr->type) : NULL;
+    case EXPR_AGGREGATE:
+        return evaluate_aggregate(module, expr);
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,59 @@
+#include "ir/ir.h"
+
+Module *ir_module(Context *context, const char *name, const char *prefix, const char *source_name)
+{
+    Module *module = NEW(context->arena, Module);
+    module->context = context;
+    module->arena = context->arena;
+    module->name = intern(context, name);
+    module->prefix = intern(context, prefix ? prefix : "");
+    module->source_name = source_name;
+    return module;
+}
+
+Function *ir_function(Module *module, FunctionKind kind, Name name, const Type *result)
+{
+    Function *function = NEW(module->arena, Function);
+    function->kind = kind;
+    function->name = name;
+    function->result = result;
+    return function;
+}
+
+Variable *ir_add_parameter(Module *module, Function *function, Variable *variable)
+{
+    variable->storage = STORAGE_PARAMETER;
+    PUSH(module->arena, function->parameters, variable);
+    return variable;
+}
+
+typedef struct {
+    Arena *arena;
+    Map seen;
+    Functions sorted;
+} Sort;
+
+static void add_after_callees(Sort *sort, Function *function);
+
+static bool add_callee(void *sort, Expr *expr)
+{
+    if (expr->function && expr->function->kind != FUNCTION_SUPPORT)
+        add_after_callees(sort, expr->function);
+    return false;
+}
+
+static void add_after_callees(Sort *sort, Function *function)
+{
+    if (!map_add(sort->arena, &sort->seen, function))
+        return;
+    ir_search_exprs(function->body, add_callee, sort);
+    PUSH(sort->arena, sort->sorted, function);
+}
+
+void ir_sort_functions(Module *module)
+{
+    Sort sort = {.arena = module->arena};
+    EACH (Function, function, module->functions)
+        add_after_callees(&sort, function);
+    module->functions = sort.sorted;
+}

@@ -1,0 +1,86 @@
+/* Simple questions about one node. */
+#include "ir/ir.h"
+
+#include <math.h>
+
+bool ir_is_constant(const Expr *expr)
+{
+    return expr->kind == EXPR_INTEGER || expr->kind == EXPR_REAL;
+}
+
+bool ir_is_integer(const Expr *expr, int64_t value)
+{
+    return expr->kind == EXPR_INTEGER && expr->integer == value;
+}
+
+bool ir_is_builtin(const Expr *expr, BuiltinId id)
+{
+    return expr->builtin == builtin_get(id);
+}
+
+bool ir_is_pure_call(const Expr *call)
+{
+    return call->builtin ? builtin_is_pure(call->builtin) : call->function->is_pure;
+}
+
+bool ir_equal(const Expr *a, const Expr *b)
+{
+    if (a == b)
+        return true;
+    if (!a || !b || a->kind != b->kind || a->op != b->op || a->integer != b->integer || a->real != b->real ||
+        !signbit(a->real) != !signbit(b->real) || a->variable != b->variable || a->field != b->field ||
+        a->function != b->function || a->builtin != b->builtin || a->arguments.count != b->arguments.count ||
+        !type_equal(a->type, b->type))
+        return false;
+    for (size_t i = 0; i < a->arguments.count; i++)
+        if (!ir_equal(a->arguments.items[i], b->arguments.items[i]))
+            return false;
+    return ir_equal(a->right, b->right) && ir_equal(a->left, b->left) && ir_equal(a->condition, b->condition);
+}
+
+Variable *ir_holder(const Expr *place)
+{
+    while (place->kind == EXPR_MEMBER || (place->kind == EXPR_INDEX && place->left->type->kind == TYPE_ARRAY))
+        place = place->left;
+    return place->variable;
+}
+
+Variable *ir_base(const Expr *expr)
+{
+    while (expr->kind == EXPR_MEMBER || expr->kind == EXPR_INDEX || expr->kind == EXPR_ADDRESS ||
+           (expr->kind == EXPR_CONVERT && expr->type->kind == TYPE_POINTER))
+        expr = expr->left;
+    return expr->variable;
+}
+
+Expr *ir_leaf_count(Module *module, const Type *type)
+{
+    Expr *count = ir_long(module, 1);
+    for (; type->kind == TYPE_ARRAY; type = type->element)
+        count = ir_binary(module, OP_MULTIPLY, count, ir_convert(module, type->extent, count->type));
+    return count;
+}
+
+bool ir_is_loop(const Stmt *stmt)
+{
+    return stmt->kind == STMT_LOOP || stmt->kind == STMT_FOR;
+}
+
+bool ir_is_parallel(const Stmt *stmt)
+{
+    return stmt->kind == STMT_FOR && stmt->schedule == SCHEDULE_PARALLEL;
+}
+
+bool ir_block_ends_in_jump(Block block)
+{
+    while (block.count && LAST(block)->kind == STMT_NOTHING)
+        block.count--;
+    if (!block.count)
+        return false;
+    const Stmt *last = LAST(block);
+    if (last->kind == STMT_BLOCK)
+        return ir_block_ends_in_jump(last->body);
+    if (last->kind == STMT_IF)
+        return ir_block_ends_in_jump(last->body) && ir_block_ends_in_jump(last->otherwise);
+    return last->kind == STMT_BREAK || last->kind == STMT_CONTINUE || last->kind == STMT_RETURN;
+}

@@ -1,0 +1,144 @@
+/* Checks the rules of ir.h, so that a faulty pass stops the compiler instead of giving wrong code. */
+#include "ir/ir.h"
+
+typedef struct {
+    Module *module;
+    IrLevel level;
+    const char *stage;
+    const Function *function;
+    const Stmt *stmt;
+    Map visible; /* variables, and the functions that came before */
+} Verifier;
+
+static void require(const Verifier *verifier, bool holds, const char *rule, const Expr *expr)
+{
+    if (!holds)
+        internal_error("after %s, in %s: %s%s%s", verifier->stage, verifier->function->name, rule, expr ? ": " : "",
+                       expr ? ir_expr_text(verifier->module, expr) : "");
+}
+
+static bool fits(const Type *value, const Type *place)
+{
+    if (value->kind == TYPE_POINTER && place->kind == TYPE_POINTER)
+        return type_equal(type_leaf(value), type_leaf(place)) && (place->to_const || !value->to_const);
+    return value->kind == TYPE_ARRAY ? place->kind == TYPE_ARRAY : type_equal(value, place);
+}
+
+static bool may_hold_effect(const Stmt *stmt)
+{
+    return stmt->kind == STMT_ASSIGN || stmt->kind == STMT_DECLARE || stmt->kind == STMT_EVALUATE ||
+           stmt->kind == STMT_TRY || stmt->kind == STMT_LAUNCH;
+}
+
+static void verify_call(const Verifier *verifier, const Expr *call)
+{
+    const Stmt *stmt = verifier->stmt;
+    require(verifier, ir_is_pure_call(call) || (stmt && call == stmt->value && may_hold_effect(stmt)),
+            "a call with effects is inside an expression", call);
+    const Function *callee = call->function;
+    if (!callee || callee->kind == FUNCTION_SUPPORT)
+        return;
+    require(verifier, map_get(&verifier->visible, callee), "a callee does not come before its caller", call);
+    require(verifier, call->arguments.count == callee->parameters.count, "a wrong number of arguments", call);
+    for (size_t i = 0; i < call->arguments.count; i++)
+        require(verifier, fits(call->arguments.items[i]->type, callee->parameters.items[i]->type),
+                "an argument of the wrong type", call);
+}
+
+static bool verify_expr(void *state, Expr *expr)
+{
+    const Verifier *verifier = state;
+    if (expr->kind == EXPR_VARIABLE)
+        require(verifier, map_get(&verifier->visible, expr->variable), "a variable is out of scope", expr);
+    if (expr->kind == EXPR_BINARY && expr->op != OP_SHIFT_LEFT && expr->op != OP_SHIFT_RIGHT)
+        require(verifier, expr->left->type->kind == expr->right->type->kind, "operands differ in type", expr);
+    if (expr->kind == EXPR_CALL)
+        verify_call(verifier, expr);
+    return false;
+}
+
+static void verify_level(const Verifier *verifier, const Stmt *stmt)
+{
+    bool from_passes = stmt->kind >= STMT_ALLOCATE || stmt->schedule > SCHEDULE_PARALLEL;
+    bool from_source = stmt->kind == STMT_ASSERT || ir_is_parallel(stmt);
+    require(verifier, !(verifier->level == IR_SOURCE && from_passes), "a statement that only passes make", NULL);
+    require(verifier, !(verifier->level == IR_MAPPED && from_source), "a statement was not lowered", NULL);
+}
+
+static void verify_types(const Verifier *verifier, const Stmt *stmt)
+{
+    const Expr *value = stmt->value;
+    if (stmt->condition)
+        require(verifier, stmt->condition->type->kind == TYPE_BOOL, "a condition is not a bool", stmt->condition);
+    if (stmt->kind == STMT_ASSIGN)
+        require(verifier, fits(value->type, stmt->target->type), "an assignment of the wrong type", value);
+    if (stmt->kind == STMT_DECLARE && value)
+        require(verifier, fits(value->type, stmt->variable->type), "an initialiser of the wrong type", value);
+    if (stmt->kind == STMT_RETURN)
+        require(verifier, fits(value ? value->type : type_scalar(TYPE_VOID), verifier->function->result),
+                "a result of the wrong type", value);
+}
+
+static void set_visible(Verifier *verifier, const void *thing, bool visible)
+{
+    map_put(verifier->module->arena, &verifier->visible, thing, visible ? thing : NULL);
+}
+
+static void verify_stmts(Verifier *verifier, Block block);
+
+static void end_scope(Verifier *verifier, Block block)
+{
+    EACH (Stmt, stmt, block)
+        if (stmt->kind == STMT_DECLARE || stmt->kind == STMT_ALLOCATE)
+            set_visible(verifier, stmt->variable, false);
+}
+
+static void verify_block(Verifier *verifier, Block block)
+{
+    verify_stmts(verifier, block);
+    end_scope(verifier, block);
+}
+
+static void verify_stmts(Verifier *verifier, Block block)
+{
+    EACH (Stmt, stmt, block) {
+        verify_stmts(verifier, stmt->init);
+        verifier->stmt = stmt;
+        verify_level(verifier, stmt);
+        verify_types(verifier, stmt);
+        ir_search_own_exprs(stmt, verify_expr, verifier);
+        if (stmt->variable)
+            set_visible(verifier, stmt->variable, true);
+        verify_block(verifier, stmt->body);
+        verify_block(verifier, stmt->advance);
+        verify_block(verifier, stmt->otherwise);
+        end_scope(verifier, stmt->init);
+        if (stmt->kind == STMT_FOR)
+            set_visible(verifier, stmt->variable, false);
+    }
+}
+
+static void verify_function(Verifier *verifier, const Function *function)
+{
+    verifier->function = function;
+    verifier->stmt = NULL;
+    EACH (Variable, parameter, function->parameters) {
+        ir_search_type(parameter->type, verify_expr, verifier);
+        set_visible(verifier, parameter, true);
+    }
+    verify_block(verifier, function->body);
+    require(verifier, !ir_block_escapes(function->body, STMT_BREAK) && !ir_block_escapes(function->body, STMT_CONTINUE),
+            "a jump has no loop", NULL);
+    EACH (Variable, parameter, function->parameters)
+        set_visible(verifier, parameter, false);
+    set_visible(verifier, function, true);
+}
+
+void ir_verify(Module *module, IrLevel level, const char *stage)
+{
+    Verifier verifier = {.module = module, .level = level, .stage = stage};
+    EACH (Variable, table, module->tables)
+        set_visible(&verifier, table, true);
+    EACH (Function, function, module->functions)
+        verify_function(&verifier, function);
+}
