@@ -1,0 +1,32 @@
+RUNTIME_C = \
+	runtime/buffer.c \
+	runtime/call.c \
+	runtime/cuda.c \
+	runtime/device.c \
+	runtime/driver.c \
+	runtime/error.c \
+	runtime/grid.c \
+	runtime/host.c \
+	runtime/opencl.c \
+	runtime/opencl_program.c \
+	runtime/pool.c \
+	runtime/queue.c
+RUNTIME_PRIVATE_H = runtime/cuda_api.h runtime/internal.h runtime/opencl_api.h
+RUNTIME_PUBLIC_H = runtime/krt.h runtime/krt_module.h
+
+# What kcc embeds, to compile into each OpenCL or CUDA library.
+RUNTIME_FILES = runtime/krt_all.c $(RUNTIME_C) $(RUNTIME_PRIVATE_H) $(RUNTIME_PUBLIC_H)
+
+lib_LTLIBRARIES += libkrt.la
+include_HEADERS += $(RUNTIME_PUBLIC_H)
+libkrt_la_SOURCES = $(RUNTIME_C) $(RUNTIME_PRIVATE_H)
+libkrt_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libkrt_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^krt_'
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = krt.pc
+CLEANFILES += krt.pc
+EXTRA_DIST += runtime/krt_all.c runtime/krt.pc.in
+
+krt.pc: runtime/krt.pc.in config.status
+	$(AM_V_GEN)$(SHELL) ./config.status -q --file=$@:$(srcdir)/runtime/krt.pc.in

@@ -1,0 +1,295 @@
+/* One call of an OpenCL or CUDA kernel, and the device arrays that it holds.
+ *
+ * The queue and buffers may come from another copy of the runtime, so this uses only their prefixes. */
+#include "internal.h"
+
+typedef enum { ARRAY_FREE, ARRAY_SCRATCH, ARRAY_STAGED, ARRAY_BOUND } ArrayRole;
+
+/* On OpenCL, array i starts at the made-up address (i + 1) << ADDRESS_BITS. The half-span below each start belongs to
+ * it too, since a base pointer may lie before its array. Around 0 is the empty array. */
+enum { ADDRESS_BITS = 44, MOST_ARRAYS = (1 << (64 - ADDRESS_BITS)) - 1 };
+
+static uint64_t array_number(const void *pointer)
+{
+    return ((uint64_t)(uintptr_t)pointer + (UINT64_C(1) << (ADDRESS_BITS - 1))) >> ADDRESS_BITS;
+}
+
+static uintptr_t array_start(const krt_call *call, const krt_call_array *array)
+{
+    if (!call->is_opencl)
+        return (uintptr_t)array->block.memory;
+    return (uintptr_t)((uint64_t)(array - call->arrays + 1) << ADDRESS_BITS);
+}
+
+/* The array that `pointer` points into, or null. */
+static krt_call_array *find_array(const krt_call *call, const void *pointer)
+{
+    if (call->is_opencl) {
+        uint64_t index = array_number(pointer) - 1;
+        return index < call->array_count && call->arrays[index].role != ARRAY_FREE ? &call->arrays[index] : NULL;
+    }
+    for (size_t i = call->array_count; i-- > 0;) {
+        krt_call_array *array = &call->arrays[i];
+        if (array->role != ARRAY_FREE && (uintptr_t)pointer - array_start(call, array) < array->bytes)
+            return array;
+    }
+    return NULL;
+}
+
+int krt_call_locate(const krt_call *call, const void *pointer, Place *place)
+{
+    const krt_call_array *array = find_array(call, pointer);
+    if (array)
+        *place = (Place){array->block.memory, (int64_t)((uintptr_t)pointer - array_start(call, array))};
+    else if (array_number(pointer) == 0)
+        *place = (Place){NULL, 0};
+    else
+        return krt_fail(KRT_ERROR_ARGUMENT, "a pointer is into no array of this call");
+    return KRT_OK;
+}
+
+/* ---- Holding arrays ---- */
+
+static int grow_arrays(krt_call *call)
+{
+    size_t capacity = call->array_capacity * 2;
+    krt_call_array *arrays = malloc(capacity * sizeof *arrays);
+    if (!arrays)
+        return krt_out_of_memory();
+    memcpy(arrays, call->arrays, call->array_count * sizeof *arrays);
+    if (call->arrays != call->first_arrays)
+        free(call->arrays);
+    call->arrays = arrays;
+    call->array_capacity = capacity;
+    return KRT_OK;
+}
+
+/* Gives a free entry, whose address lasts until the next one is asked for. */
+static int vacant_array(krt_call *call, krt_call_array **array)
+{
+    size_t index = 0;
+    while (index < call->array_count && call->arrays[index].role != ARRAY_FREE)
+        index++;
+    if (index == MOST_ARRAYS) {
+        krt_fail(KRT_ERROR_MEMORY, "a call cannot hold more than %d arrays at once", MOST_ARRAYS);
+        return KRT_ERROR_MEMORY;
+    }
+    if (index == call->array_capacity)
+        TRY(grow_arrays(call));
+    if (index == call->array_count)
+        call->array_count++;
+    *array = &call->arrays[index];
+    **array = (krt_call_array){.role = ARRAY_FREE};
+    return KRT_OK;
+}
+
+static int borrow_array(krt_call *call, size_t bytes, ArrayRole role, krt_call_array **array)
+{
+    const krt_queue_operations *operations = call->queue->operations;
+    TRY(vacant_array(call, array));
+    TRY(krt_relay(operations->borrow(call->queue, bytes, &(*array)->block), operations->error));
+    (*array)->bytes = bytes;
+    (*array)->role = role;
+    return KRT_OK;
+}
+
+static void drop_array(krt_call *call, krt_call_array *array)
+{
+    if (array->role == ARRAY_SCRATCH || array->role == ARRAY_STAGED)
+        call->queue->operations->give_back(call->queue, array->block);
+    array->role = ARRAY_FREE;
+}
+
+/* The pointer's type is the kernel's business, so it is written as bytes. */
+static void set_pointer(void *device_pointer, uintptr_t address)
+{
+    void *pointer = krt_pointer(address);
+    memcpy(device_pointer, &pointer, sizeof pointer);
+}
+
+int krt_allocate(krt_call *call, size_t bytes, void *device_pointer)
+{
+    set_pointer(device_pointer, 0);
+    if (bytes == 0)
+        return KRT_OK;
+    krt_call_array *array = NULL;
+    TRY(borrow_array(call, bytes, ARRAY_SCRATCH, &array));
+    set_pointer(device_pointer, array_start(call, array));
+    return KRT_OK;
+}
+
+void krt_release(krt_call *call, const void *device)
+{
+    krt_call_array *array = find_array(call, device);
+    if (array && array->role == ARRAY_SCRATCH)
+        drop_array(call, array);
+}
+
+int krt_stage(krt_call *call, const void *host, size_t bytes, unsigned copies, void *device_pointer)
+{
+    set_pointer(device_pointer, 0);
+    if (bytes == 0)
+        return KRT_OK;
+    if (!host)
+        return krt_fail(KRT_ERROR_NULL, "an array of %zu bytes is null", bytes);
+    krt_call_array *array = NULL;
+    TRY(borrow_array(call, bytes, ARRAY_STAGED, &array));
+    uintptr_t start = array_start(call, array);
+    if (copies & KRT_COPY_IN)
+        TRY(krt_store(call, krt_pointer(start), host, bytes));
+    if (copies & KRT_COPY_OUT)
+        array->copy_back = (void *)host;
+    set_pointer(device_pointer, start);
+    return KRT_OK;
+}
+
+/* Buffers that share memory share an entry, so that pointers into them compare as they would in C. */
+static int bound_array(krt_call *call, void *memory, krt_call_array **array)
+{
+    for (size_t i = 0; i < call->array_count; i++) {
+        *array = &call->arrays[i];
+        if ((*array)->role == ARRAY_BOUND && (*array)->block.memory == memory)
+            return KRT_OK;
+    }
+    TRY(vacant_array(call, array));
+    **array = (krt_call_array){.block.memory = memory, .role = ARRAY_BOUND};
+    return KRT_OK;
+}
+
+int krt_bind(krt_call *call, const krt_buffer *buffer, void *device_pointer)
+{
+    set_pointer(device_pointer, 0);
+    if (!buffer)
+        return KRT_OK;
+    char message[256];
+    int status = krt_check_buffer_place(call->queue, buffer, "argument", message, sizeof message);
+    if (status != KRT_OK)
+        return krt_fail(status, "%s", message);
+    if (buffer->count == 0)
+        return KRT_OK;
+    TRY(krt_relay(buffer->operations->use(buffer, call->queue), buffer->operations->error));
+    krt_call_array *array = NULL;
+    TRY(bound_array(call, buffer->memory, &array));
+    size_t end = buffer->offset + buffer->count * buffer->element_size;
+    if (array->bytes < end)
+        array->bytes = end;
+    set_pointer(device_pointer, array_start(call, array) + buffer->offset);
+    return KRT_OK;
+}
+
+/* ---- Copying ---- */
+
+static int locate_range(const krt_call *call, const void *device, size_t bytes, Place *place)
+{
+    const krt_call_array *array = find_array(call, device);
+    size_t offset = array ? (uintptr_t)device - array_start(call, array) : 0;
+    if (!array || offset > array->bytes || bytes > array->bytes - offset)
+        return krt_fail(KRT_ERROR_EXTENT, "a copy of %zu bytes is outside its device array", bytes);
+    *place = (Place){array->block.memory, (int64_t)offset};
+    return KRT_OK;
+}
+
+int krt_fetch(krt_call *call, void *to, const void *device, size_t bytes)
+{
+    if (bytes == 0)
+        return KRT_OK;
+    const krt_queue_operations *operations = call->queue->operations;
+    Place place = {NULL, 0};
+    TRY(locate_range(call, device, bytes, &place));
+    return krt_relay(operations->fetch(call->queue, place.memory, (size_t)place.offset, bytes, to), operations->error);
+}
+
+int krt_store(krt_call *call, void *device, const void *from, size_t bytes)
+{
+    if (bytes == 0)
+        return KRT_OK;
+    const krt_queue_operations *operations = call->queue->operations;
+    Place place = {NULL, 0};
+    TRY(locate_range(call, device, bytes, &place));
+    return krt_relay(operations->store(call->queue, place.memory, (size_t)place.offset, bytes, from),
+                     operations->error);
+}
+
+/* ---- Beginning and ending ---- */
+
+static const Backend *call_backend(const krt_call *call)
+{
+    return call->is_opencl ? &krt_opencl_backend : &krt_cuda_backend;
+}
+
+int krt_call_begin(krt_call *call, const char *target, krt_queue *queue, const krt_program *program)
+{
+    memset(call, 0, offsetof(krt_call, first_arrays));
+    call->arrays = call->first_arrays;
+    call->array_capacity = COUNT_OF(call->first_arrays);
+    call->is_opencl = strcmp(target, "opencl") == 0;
+    call->must_wait = !queue;
+    if (!call->is_opencl && strcmp(target, "cuda") != 0)
+        return krt_fail(KRT_ERROR_ARGUMENT, "target '%s' has no device calls", target);
+    if (sizeof(void *) < sizeof(uint64_t))
+        return krt_fail(KRT_ERROR_NO_DEVICE, "no %s device: a 64-bit host is needed", call_backend(call)->title);
+
+    const Backend *backend = call_backend(call);
+    if (queue)
+        TRY(krt_validate_queue(queue, target));
+    TRY(backend->start());
+    if (!queue)
+        TRY(krt_default_queue(backend, target, &queue));
+    call->queue = queue;
+    if (backend->enter)
+        TRY(backend->enter(queue->context));
+    call->entered = true;
+    return call->is_opencl && program ? krt_build_for(queue, program, &call->build) : KRT_OK;
+}
+
+static int copy_back(krt_call *call)
+{
+    for (size_t i = 0; i < call->array_count; i++) {
+        const krt_call_array *array = &call->arrays[i];
+        if (array->role == ARRAY_STAGED && array->copy_back)
+            TRY(krt_fetch(call, array->copy_back, krt_pointer(array_start(call, array)), array->bytes));
+    }
+    return KRT_OK;
+}
+
+static int submit(krt_call *call)
+{
+    if (call->must_wait)
+        return krt_queue_wait(call->queue);
+    /* OpenCL may hold work back until it is flushed. */
+    return call->is_opencl ? krt_opencl_flush(call->queue) : KRT_OK;
+}
+
+static int leave_call(krt_call *call)
+{
+    for (size_t i = call->array_count; i-- > 0;)
+        drop_array(call, &call->arrays[i]);
+    if (call->arrays != call->first_arrays)
+        free(call->arrays);
+    call->entered = false;
+    return call_backend(call)->leave ? call_backend(call)->leave() : KRT_OK;
+}
+
+/* Takes a step whatever has happened, without letting it hide an earlier failure. */
+static int finally(int (*step)(krt_call *), krt_call *call, int status)
+{
+    krt_keep_error(status != KRT_OK);
+    int step_status = step(call);
+    krt_keep_error(false);
+    return status != KRT_OK ? status : step_status;
+}
+
+int krt_call_end(krt_call *call, int status)
+{
+    if (!call->entered)
+        return status;
+    if (status == KRT_OK)
+        status = copy_back(call);
+    status = finally(submit, call, status);
+    return finally(leave_call, call, status);
+}
+
+void *krt_call_stream(const krt_call *call)
+{
+    return call->queue->stream;
+}

@@ -1,0 +1,211 @@
+/* The CUDA backend, on the driver API. It uses each device's primary context, as the runtime API does, so generated
+ * code, other copies of this runtime and the caller's own CUDA code all share memory and streams. */
+#include "internal.h"
+
+#include "cuda_api.h"
+
+/* Copies up to this size take the quick ways below. */
+enum { CUDA_SMALL_BYTES = 1024 };
+
+static CudaApi cuda;
+
+static const Symbol cuda_symbols[] = {
+#define X(result, name, parameters) {#name, &cuda.name},
+    CUDA_FUNCTIONS(X)
+#undef X
+};
+
+static Driver cuda_driver = {
+    .title = "CUDA", .file = "libcuda.so.1", .symbols = cuda_symbols, .symbol_count = COUNT_OF(cuda_symbols)};
+static pthread_once_t cuda_once = PTHREAD_ONCE_INIT;
+static BackendState cuda_state = INITIAL_BACKEND_STATE;
+
+/* Turns a driver status into ours. `action` completes "cannot ...". */
+static int cuda_check(CUresult code, const char *action)
+{
+    if (code == CUDA_SUCCESS)
+        return KRT_OK;
+    const char *reason = NULL;
+    if (cuda.cuGetErrorString(code, &reason) != CUDA_SUCCESS || !reason)
+        reason = "unknown error";
+    return krt_fail(code == CUDA_ERROR_OUT_OF_MEMORY ? KRT_ERROR_MEMORY : KRT_ERROR_LAUNCH,
+                    "cannot %s: %s (CUDA error %u)", action, reason, code);
+}
+
+static int cuda_check_available(CUresult code, const char *action)
+{
+    int status = cuda_check(code, action);
+    if (status == KRT_OK || status == KRT_ERROR_MEMORY)
+        return status;
+    return krt_fail(KRT_ERROR_NO_DEVICE, "no CUDA device: %s", krt_error());
+}
+
+static void cuda_load(void)
+{
+    krt_driver_load(&cuda_driver);
+}
+
+static int cuda_start(void)
+{
+    pthread_once(&cuda_once, cuda_load);
+    return krt_driver_check(&cuda_driver);
+}
+
+/* ---- Devices ---- */
+
+static int cuda_add_device(DeviceList *list, int index)
+{
+    CUdevice id = 0;
+    TRY(cuda_check_available(cuda.cuDeviceGet(&id, index), "find a device"));
+    Device *device = krt_device_add(list);
+    if (!device)
+        return krt_out_of_memory();
+    device->id = krt_pointer((uintptr_t)id);
+    device->type = DEVICE_GPU;
+    TRY(cuda_check_available(cuda.cuDeviceGetName(device->name, sizeof device->name - 1, id), "query the device"));
+    return cuda_check_available(cuda.cuDeviceTotalMem_v2(&device->memory_bytes, id), "query the device");
+}
+
+static int cuda_list(DeviceList *list)
+{
+    int count = 0;
+    TRY(cuda_check_available(cuda.cuInit(0), "start the driver"));
+    TRY(cuda_check_available(cuda.cuDeviceGetCount(&count), "count the devices"));
+    if (count == 0)
+        return krt_fail(KRT_ERROR_NO_DEVICE, "no CUDA device: the driver found no GPU");
+    for (int i = 0; i < count; i++)
+        TRY(cuda_add_device(list, i));
+    return KRT_OK;
+}
+
+static int cuda_connect(Device *device)
+{
+    CUcontext context = NULL;
+    TRY(cuda_check_available(cuda.cuDevicePrimaryCtxRetain(&context, (CUdevice)(intptr_t)device->id),
+                             "open the device"));
+    device->context = context;
+    return KRT_OK;
+}
+
+static int cuda_enter(void *context)
+{
+    return cuda_check(cuda.cuCtxPushCurrent_v2(context), "make the device current");
+}
+
+static int cuda_leave(void)
+{
+    CUcontext ours = NULL;
+    return cuda_check(cuda.cuCtxPopCurrent_v2(&ours), "restore the caller's device");
+}
+
+/* ---- Queues ---- */
+
+static int cuda_open(Queue *queue)
+{
+    /* This kind of stream keeps its order with the caller's work on the default stream. */
+    CUstream stream = NULL;
+    TRY(cuda_check(cuda.cuStreamCreate(&stream, CU_STREAM_DEFAULT), "create a stream"));
+    queue->handle.stream = stream;
+    void *pinned = NULL;
+    TRY(cuda_check(cuda.cuMemAllocHost_v2(&pinned, CUDA_SMALL_BYTES), "allocate pinned memory"));
+    queue->pinned = pinned;
+    return KRT_OK;
+}
+
+static void cuda_close(Queue *queue)
+{
+    if (queue->pinned)
+        cuda_check(cuda.cuMemFreeHost(queue->pinned), "free pinned memory");
+    if (queue->handle.stream)
+        cuda_check(cuda.cuStreamDestroy_v2(queue->handle.stream), "destroy the stream");
+}
+
+static int cuda_wait(Queue *queue)
+{
+    return cuda_check(cuda.cuStreamSynchronize(queue->handle.stream), "finish the queue's work");
+}
+
+static int cuda_wait_for_device(Device *device)
+{
+    (void)device;
+    return cuda_check(cuda.cuCtxSynchronize(), "finish the device's work");
+}
+
+/* ---- Memory ---- */
+
+static CUdeviceptr cuda_address(void *memory, size_t offset)
+{
+    return (uintptr_t)memory + offset;
+}
+
+static int cuda_allocate(Queue *queue, size_t bytes, void **memory)
+{
+    CUdeviceptr address = 0;
+    CUresult code = cuda.cuMemAlloc_v2(&address, bytes);
+    if (code == CUDA_ERROR_OUT_OF_MEMORY)
+        return krt_fail(KRT_ERROR_MEMORY, "out of device memory: cannot allocate %zu bytes on %s", bytes,
+                        queue->device->name);
+    TRY(cuda_check(code, "allocate device memory"));
+    *memory = krt_pointer(address);
+    return KRT_OK;
+}
+
+static void cuda_release(Queue *queue, void *memory)
+{
+    /* cuMemFree does not promise to wait. */
+    cuda_wait(queue);
+    cuda_check(cuda.cuMemFree_v2(cuda_address(memory, 0)), "free device memory");
+}
+
+static int cuda_copy_out(Queue *queue, CUdeviceptr from, size_t bytes, void *to)
+{
+    TRY(cuda_check(cuda.cuMemcpyDtoHAsync_v2(to, from, bytes, queue->handle.stream), "copy from the device"));
+    return cuda_wait(queue);
+}
+
+static int cuda_fetch(Queue *queue, void *memory, size_t offset, size_t bytes, void *to)
+{
+    if (bytes > CUDA_SMALL_BYTES || atomic_exchange(&queue->pinned_busy, true))
+        return cuda_copy_out(queue, cuda_address(memory, offset), bytes, to);
+    /* A copy to pinned memory is queued behind the kernel, with no staging by the driver. */
+    int status = cuda_copy_out(queue, cuda_address(memory, offset), bytes, queue->pinned);
+    if (status == KRT_OK)
+        memcpy(to, queue->pinned, bytes);
+    atomic_store(&queue->pinned_busy, false);
+    return status;
+}
+
+static int cuda_copy_in(Queue *queue, CUdeviceptr to, size_t bytes, const void *from)
+{
+    return cuda_check(cuda.cuMemcpyHtoDAsync_v2(to, from, bytes, queue->handle.stream), "copy to the device");
+}
+
+static int cuda_store(Queue *queue, void *memory, size_t offset, size_t bytes, const void *from)
+{
+    if (bytes > CUDA_SMALL_BYTES) {
+        TRY(cuda_copy_in(queue, cuda_address(memory, offset), bytes, from));
+        return cuda_wait(queue);
+    }
+    /* The driver stages pageable memory before it returns, but would read `from` later if that is pinned. */
+    char pageable[CUDA_SMALL_BYTES];
+    memcpy(pageable, from, bytes);
+    return cuda_copy_in(queue, cuda_address(memory, offset), bytes, pageable);
+}
+
+const Backend krt_cuda_backend = {
+    .title = "CUDA",
+    .state = &cuda_state,
+    .start = cuda_start,
+    .list = cuda_list,
+    .connect = cuda_connect,
+    .enter = cuda_enter,
+    .leave = cuda_leave,
+    .open = cuda_open,
+    .close = cuda_close,
+    .wait = cuda_wait,
+    .wait_for_device = cuda_wait_for_device,
+    .allocate = cuda_allocate,
+    .release = cuda_release,
+    .fetch = cuda_fetch,
+    .store = cuda_store,
+};

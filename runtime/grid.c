@@ -1,0 +1,50 @@
+/* Choosing the shape of a launch. OpenCL keeps to CUDA's limits too, so that both run the same grids. */
+#include "internal.h"
+
+static const GroupLimits usual_limits = {256, {256, 256, 64}};
+static const uint64_t most_groups[3] = {INT32_MAX, 65535, 65535};
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t at_least_one(int64_t count)
+{
+    return count < 1 ? 1 : (uint64_t)count;
+}
+
+static uint64_t divide_up(uint64_t a, uint64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+/* The least power of two that reaches `wanted`, or the greatest within `limit`. */
+static uint64_t power_of_two(uint64_t wanted, uint64_t limit)
+{
+    uint64_t power = 1;
+    while (power < wanted && power * 2 <= limit)
+        power *= 2;
+    return power;
+}
+
+krt_grid krt_grid_cover(const krt_call *call, int64_t x, int64_t y, int64_t z, int per_thread, int64_t group_limit)
+{
+    const GroupLimits device = call->build ? krt_build_limits(call->build) : usual_limits;
+    const uint64_t wanted[3] = {divide_up(at_least_one(x), at_least_one(per_thread)), at_least_one(y), at_least_one(z)};
+    uint64_t threads_left = smaller(usual_limits.threads, device.threads);
+    uint64_t groups_left = group_limit > 0 ? (uint64_t)group_limit : INT64_MAX;
+
+    krt_grid grid;
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t axis_limit = smaller(usual_limits.axes[axis], device.axes[axis]);
+        uint64_t threads = power_of_two(wanted[axis], smaller(threads_left, axis_limit));
+        uint64_t cap = smaller(smaller(most_groups[axis], INT32_MAX / threads), groups_left);
+        uint64_t groups = smaller(divide_up(wanted[axis], threads), cap);
+        grid.threads[axis] = (size_t)threads;
+        grid.groups[axis] = (size_t)groups;
+        threads_left /= threads;
+        groups_left /= groups;
+    }
+    return grid;
+}

@@ -1,0 +1,202 @@
+/* What the runtime's files share. Each includes this first. They are also compiled as one unit, so no two may use the
+ * same name for different things. */
+#ifndef KRT_INTERNAL_H
+#define KRT_INTERNAL_H
+
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE 1
+#endif
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "krt_module.h"
+
+#pragma GCC visibility push(hidden)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Returns a failure to the caller. */
+#define TRY(expression)                                                                                                \
+    do {                                                                                                               \
+        int failure = (expression);                                                                                    \
+        if (failure != KRT_OK)                                                                                         \
+            return failure;                                                                                            \
+    } while (0)
+
+typedef struct Backend Backend;
+typedef struct Queue Queue;
+typedef struct krt_build Build;
+
+/* For device addresses, which the host holds as pointers and never dereferences. */
+static inline void *krt_pointer(uintptr_t address)
+{
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* ---- error.c ---- */
+
+int krt_out_of_memory(void);
+
+/* Passes on the status of a handle's operation, with the reason that the handle's own copy of the runtime gave. */
+int krt_relay(int status, const char *(*error)(void));
+
+/* While set, failures leave this thread's message alone, so that tidying up does not hide the cause. */
+void krt_keep_error(bool keep);
+
+/* ---- driver.c: a vendor's shared library ---- */
+
+typedef struct {
+    const char *name;
+    void *function_pointer; /* where its address goes */
+} Symbol;
+
+typedef struct {
+    const char *title;
+    const char *file;
+    const Symbol *symbols;
+    size_t symbol_count;
+    /* What krt_driver_load found. */
+    char why_missing[256];
+    bool inherited;
+    unsigned forks;
+} Driver;
+
+/* Call once, then krt_driver_check before each use of the driver's functions. */
+void krt_driver_load(Driver *driver);
+int krt_driver_check(const Driver *driver);
+
+/* ---- device.c ---- */
+
+typedef enum { DEVICE_OTHER, DEVICE_CPU, DEVICE_GPU } DeviceType;
+
+/* Lasts, with its context, until the process ends. */
+typedef struct {
+    void *id;
+    char name[256];
+    DeviceType type;
+    size_t memory_bytes;
+    void *context;
+    pthread_mutex_t lock; /* guards `queues`, and is taken before any pool's lock */
+    Queue *queues;
+} Device;
+
+typedef struct {
+    Device *devices;
+    size_t count;
+} DeviceList;
+
+/* Gives the device that `choice` names, with its context made. */
+int krt_device_select(const Backend *backend, const char *choice, Device **device);
+
+/* For a backend's `list`. Gives a zeroed entry, or null for want of memory. */
+Device *krt_device_add(DeviceList *list);
+
+/* ---- pool.c ---- */
+
+typedef struct {
+    pthread_mutex_t lock;
+    size_t bytes, byte_limit;
+    size_t count;
+    krt_block blocks[1024]; /* idle ones, the longest idle first */
+} Pool;
+
+/* All of these need the queue entered. */
+int krt_pool_borrow(Queue *queue, size_t bytes, krt_block *block);
+void krt_pool_give_back(Queue *queue, krt_block block);
+void krt_pool_empty(Queue *queue);
+
+/* Allocates outside the pool, but empties the device's pools before it gives up. */
+int krt_memory_allocate(Queue *queue, size_t bytes, void **memory);
+
+/* ---- queue.c ---- */
+
+struct Queue {
+    krt_queue handle;
+    const Backend *backend;
+    Device *device;
+    Queue *next;              /* on the same device */
+    atomic_size_t references; /* the caller's, and one for each buffer */
+    void *pinned;             /* CUDA: where small fetches land */
+    atomic_bool pinned_busy;
+    Pool pool;
+};
+
+/* The queue of plain entry points. `backend` must have started. */
+int krt_default_queue(const Backend *backend, const char *target, krt_queue **queue);
+
+/* A backend's functions run between these two. krt_leave returns `status`, or else its own failure. */
+int krt_enter(const Queue *queue);
+int krt_leave(const Queue *queue, int status);
+
+void krt_queue_unreference(Queue *queue);
+
+/* krt_check_queue, with the reason in krt_error(). */
+int krt_validate_queue(const krt_queue *queue, const char *target);
+
+/* ---- buffer.c ---- */
+
+int krt_buffer_make(krt_queue *handle, krt_type type, size_t element_size, size_t count, krt_buffer **result);
+
+/* ---- host.c, opencl.c, cuda.c ---- */
+
+/* A lock is taken only after the backend's `start`, so a forked child never waits for one that it inherited. */
+typedef struct {
+    pthread_mutex_t list_lock;
+    DeviceList list;
+    pthread_mutex_t default_queue_lock;
+    krt_queue *default_queue;
+} BackendState;
+
+#define INITIAL_BACKEND_STATE                                                                                          \
+    {                                                                                                                  \
+        .list_lock = PTHREAD_MUTEX_INITIALIZER, .default_queue_lock = PTHREAD_MUTEX_INITIALIZER                        \
+    }
+
+/* Lengths are in bytes, and never 0. */
+struct Backend {
+    const char *title;
+    BackendState *state;
+    int (*start)(void); /* loads the driver if need be, and refuses in a forked child; cheap */
+    int (*list)(DeviceList *list);
+    int (*connect)(Device *device);
+    int (*enter)(void *context); /* null, like `leave`, unless a thread has a current context */
+    int (*leave)(void);
+    int (*open)(Queue *queue);
+    void (*close)(Queue *queue); /* also after a failed `open` */
+    int (*wait)(Queue *queue);
+    int (*wait_for_device)(Device *device);
+    int (*allocate)(Queue *queue, size_t bytes, void **memory);
+    void (*release)(Queue *queue, void *memory); /* safe while the queue's work still uses it */
+    int (*fetch)(Queue *queue, void *memory, size_t offset, size_t bytes, void *to);
+    int (*store)(Queue *queue, void *memory, size_t offset, size_t bytes, const void *from);
+};
+
+extern const Backend krt_host_backend, krt_opencl_backend, krt_cuda_backend;
+
+/* ---- opencl_program.c ---- */
+
+typedef struct {
+    size_t threads;
+    size_t axes[3];
+} GroupLimits;
+
+/* An array argument as OpenCL takes it. */
+typedef struct {
+    void *memory;
+    int64_t offset;
+} Place;
+
+int krt_build_for(const krt_queue *queue, const krt_program *program, Build **build);
+GroupLimits krt_build_limits(const Build *build);
+int krt_opencl_flush(const krt_queue *queue);
+
+/* ---- call.c ---- */
+
+/* Where a pointer of the call's points. It may be outside its array, as a base that subscripts bring back. */
+int krt_call_locate(const krt_call *call, const void *pointer, Place *place);
+
+#pragma GCC visibility pop
+
+#endif

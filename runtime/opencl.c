@@ -1,0 +1,257 @@
+/* The OpenCL backend: devices, queues and memory. */
+#include "internal.h"
+
+#include "opencl_api.h"
+
+/* The largest pattern of clEnqueueFillBuffer. */
+enum { OPENCL_PATTERN_BYTES = 128 };
+
+OpenclApi krt_cl;
+
+static const Symbol opencl_symbols[] = {
+#define X(result, name, parameters) {#name, &krt_cl.name},
+    OPENCL_FUNCTIONS(X)
+#undef X
+};
+
+static Driver opencl_driver = {
+    .title = "OpenCL", .file = "libOpenCL.so.1", .symbols = opencl_symbols, .symbol_count = COUNT_OF(opencl_symbols)};
+static pthread_once_t opencl_once = PTHREAD_ONCE_INIT;
+static BackendState opencl_state = INITIAL_BACKEND_STATE;
+
+static const char *opencl_status_name(cl_int code)
+{
+    switch (code) {
+#define X(name, value)                                                                                                 \
+    case name:                                                                                                         \
+        return #name;
+        OPENCL_STATUSES(X)
+#undef X
+    default:
+        return "an error";
+    }
+}
+
+static int opencl_status(cl_int code)
+{
+    switch (code) {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_HOST_MEMORY:
+    case CL_INVALID_BUFFER_SIZE:
+        return KRT_ERROR_MEMORY;
+    case CL_COMPILER_NOT_AVAILABLE:
+    case CL_BUILD_PROGRAM_FAILURE:
+    case CL_INVALID_BUILD_OPTIONS:
+    case CL_INVALID_KERNEL_NAME:
+        return KRT_ERROR_BUILD;
+    default:
+        return KRT_ERROR_LAUNCH;
+    }
+}
+
+int krt_opencl_check(cl_int code, const char *action)
+{
+    if (code == CL_SUCCESS)
+        return KRT_OK;
+    return krt_fail(opencl_status(code), "cannot %s: OpenCL gave %s (%d)", action, opencl_status_name(code), code);
+}
+
+static int opencl_unavailable(int status)
+{
+    return status == KRT_OK ? KRT_OK : krt_fail(KRT_ERROR_NO_DEVICE, "no OpenCL device: %s", krt_error());
+}
+
+static void opencl_load(void)
+{
+    krt_driver_load(&opencl_driver);
+}
+
+static int opencl_start(void)
+{
+    pthread_once(&opencl_once, opencl_load);
+    return krt_driver_check(&opencl_driver);
+}
+
+/* ---- Devices ---- */
+
+int krt_opencl_device_info(cl_device_id device, cl_uint property, size_t size, void *value)
+{
+    return krt_opencl_check(krt_cl.clGetDeviceInfo(device, property, size, value, NULL), "query the device");
+}
+
+static int opencl_add_device(DeviceList *list, cl_device_id id)
+{
+    char name[4096];
+    cl_ulong type = 0, memory_bytes = 0;
+    TRY(krt_opencl_device_info(id, CL_DEVICE_NAME, sizeof name, name));
+    TRY(krt_opencl_device_info(id, CL_DEVICE_TYPE, sizeof type, &type));
+    TRY(krt_opencl_device_info(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory_bytes, &memory_bytes));
+    Device *device = krt_device_add(list);
+    if (!device)
+        return krt_out_of_memory();
+    device->id = id;
+    snprintf(device->name, sizeof device->name, "%.*s", (int)sizeof device->name - 1, name);
+    device->type = type & CL_DEVICE_TYPE_GPU ? DEVICE_GPU : type & CL_DEVICE_TYPE_CPU ? DEVICE_CPU : DEVICE_OTHER;
+    device->memory_bytes = memory_bytes < SIZE_MAX ? (size_t)memory_bytes : SIZE_MAX;
+    return KRT_OK;
+}
+
+static int opencl_add_platform(DeviceList *list, cl_platform_id platform)
+{
+    const cl_ulong types = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
+    cl_uint count = 0;
+    TRY(krt_opencl_check(krt_cl.clGetDeviceIDs(platform, types, 0, NULL, &count), "list a platform's devices"));
+    cl_device_id *ids = calloc(count + 1, sizeof *ids);
+    if (!ids)
+        return krt_out_of_memory();
+    int status =
+        krt_opencl_check(krt_cl.clGetDeviceIDs(platform, types, count, ids, NULL), "list a platform's devices");
+    for (cl_uint i = 0; i < count && status == KRT_OK; i++)
+        status = opencl_add_device(list, ids[i]);
+    free(ids);
+    return status;
+}
+
+static int opencl_list(DeviceList *list)
+{
+    cl_uint count = 0;
+    cl_int code = krt_cl.clGetPlatformIDs(0, NULL, &count);
+    if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && count == 0))
+        return krt_fail(KRT_ERROR_NO_DEVICE, "no OpenCL device: no platform, such as PoCL or a GPU's, is installed");
+    TRY(opencl_unavailable(krt_opencl_check(code, "list the platforms")));
+    cl_platform_id *platforms = calloc(count, sizeof *platforms);
+    if (!platforms)
+        return krt_out_of_memory();
+    int status = krt_opencl_check(krt_cl.clGetPlatformIDs(count, platforms, NULL), "list the platforms");
+    /* A platform with no device, or a broken one, must not hide the others. */
+    for (cl_uint i = 0; i < count && status == KRT_OK; i++)
+        opencl_add_platform(list, platforms[i]);
+    free(platforms);
+    return list->count > 0 ? KRT_OK : opencl_unavailable(KRT_ERROR_NO_DEVICE);
+}
+
+static int opencl_connect(Device *device)
+{
+    cl_device_id id = device->id;
+    cl_platform_id platform = NULL;
+    TRY(opencl_unavailable(krt_opencl_device_info(id, CL_DEVICE_PLATFORM, sizeof platform, &platform)));
+    const intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)platform, 0};
+    cl_int code = CL_SUCCESS;
+    cl_context context = krt_cl.clCreateContext(properties, 1, &id, NULL, NULL, &code);
+    TRY(opencl_unavailable(krt_opencl_check(code, "create a context")));
+    device->context = context;
+    return KRT_OK;
+}
+
+/* ---- Queues ---- */
+
+static int opencl_open(Queue *queue)
+{
+    cl_int code = CL_SUCCESS;
+    queue->handle.stream = krt_cl.clCreateCommandQueue(queue->handle.context, queue->handle.device, 0, &code);
+    return krt_opencl_check(code, "create a queue");
+}
+
+static void opencl_close(Queue *queue)
+{
+    if (queue->handle.stream)
+        krt_opencl_check(krt_cl.clReleaseCommandQueue(queue->handle.stream), "release the queue");
+}
+
+static int opencl_wait(Queue *queue)
+{
+    return krt_opencl_check(krt_cl.clFinish(queue->handle.stream), "finish the queue's work");
+}
+
+static int opencl_wait_for_device(Device *device)
+{
+    int status = KRT_OK;
+    pthread_mutex_lock(&device->lock);
+    for (Queue *queue = device->queues; queue && status == KRT_OK; queue = queue->next)
+        status = opencl_wait(queue);
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+int krt_opencl_flush(const krt_queue *queue)
+{
+    return krt_opencl_check(krt_cl.clFlush(queue->stream), "start the queue's work");
+}
+
+/* ---- Memory ---- */
+
+static void opencl_release(Queue *queue, void *memory)
+{
+    (void)queue;
+    krt_opencl_check(krt_cl.clReleaseMemObject(memory), "free device memory");
+}
+
+/* Unlike a write, a fill takes its copy of the data at once without waiting. */
+static cl_int opencl_fill(Queue *queue, cl_mem memory, size_t offset, size_t bytes, const void *from)
+{
+    _Alignas(OPENCL_PATTERN_BYTES) char pattern[OPENCL_PATTERN_BYTES];
+    memcpy(pattern, from, bytes);
+    return krt_cl.clEnqueueFillBuffer(queue->handle.stream, memory, pattern, bytes, offset, bytes, 0, NULL, NULL);
+}
+
+static int opencl_allocate(Queue *queue, size_t bytes, void **memory)
+{
+    cl_int code = CL_SUCCESS;
+    cl_mem buffer = krt_cl.clCreateBuffer(queue->handle.context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    if (code == CL_SUCCESS) {
+        /* Drivers allocate on first use. Touching the buffer brings a failure here, where the pools can be emptied. */
+        code = opencl_fill(queue, buffer, 0, 1, "");
+        if (code == CL_SUCCESS) {
+            *memory = buffer;
+            return KRT_OK;
+        }
+        opencl_release(queue, buffer);
+    }
+    int status = code == CL_OUT_OF_RESOURCES ? KRT_ERROR_MEMORY : opencl_status(code);
+    return krt_fail(status, "%scannot allocate %zu bytes on %s: OpenCL gave %s (%d)",
+                    status == KRT_ERROR_MEMORY ? "out of device memory: " : "", bytes, queue->device->name,
+                    opencl_status_name(code), code);
+}
+
+static int opencl_fetch(Queue *queue, void *memory, size_t offset, size_t bytes, void *to)
+{
+    cl_int code = krt_cl.clEnqueueReadBuffer(queue->handle.stream, memory, CL_TRUE, offset, bytes, to, 0, NULL, NULL);
+    return krt_opencl_check(code, "copy from the device");
+}
+
+/* A pattern's size is a power of two that divides its offset. */
+static int opencl_store_small(Queue *queue, void *memory, size_t offset, size_t bytes, const char *from)
+{
+    for (size_t done = 0, piece = 0; done < bytes; done += piece) {
+        piece = OPENCL_PATTERN_BYTES;
+        while (piece > bytes - done || (offset + done) % piece != 0)
+            piece /= 2;
+        TRY(krt_opencl_check(opencl_fill(queue, memory, offset + done, piece, from + done), "copy to the device"));
+    }
+    return KRT_OK;
+}
+
+static int opencl_store(Queue *queue, void *memory, size_t offset, size_t bytes, const void *from)
+{
+    if (bytes <= OPENCL_PATTERN_BYTES)
+        return opencl_store_small(queue, memory, offset, bytes, from);
+    cl_int code =
+        krt_cl.clEnqueueWriteBuffer(queue->handle.stream, memory, CL_TRUE, offset, bytes, from, 0, NULL, NULL);
+    return krt_opencl_check(code, "copy to the device");
+}
+
+const Backend krt_opencl_backend = {
+    .title = "OpenCL",
+    .state = &opencl_state,
+    .start = opencl_start,
+    .list = opencl_list,
+    .connect = opencl_connect,
+    .open = opencl_open,
+    .close = opencl_close,
+    .wait = opencl_wait,
+    .wait_for_device = opencl_wait_for_device,
+    .allocate = opencl_allocate,
+    .release = opencl_release,
+    .fetch = opencl_fetch,
+    .store = opencl_store,
+};

@@ -1,0 +1,118 @@
+/* The part of OpenCL 1.2 that the runtime uses, so that it builds with no OpenCL headers. A test includes this after
+ * <CL/cl.h>, and compares the two. */
+#ifndef KRT_OPENCL_API_H
+#define KRT_OPENCL_API_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int32_t cl_int;
+typedef uint32_t cl_uint;
+typedef uint64_t cl_ulong;
+typedef struct _cl_platform_id *cl_platform_id;
+typedef struct _cl_device_id *cl_device_id;
+typedef struct _cl_context *cl_context;
+typedef struct _cl_command_queue *cl_command_queue;
+typedef struct _cl_mem *cl_mem;
+typedef struct _cl_program *cl_program;
+typedef struct _cl_kernel *cl_kernel;
+typedef struct _cl_event *cl_event;
+
+/* clang-format off */
+#define OPENCL_STATUSES(X) \
+    X(CL_SUCCESS, 0) \
+    X(CL_DEVICE_NOT_FOUND, -1) \
+    X(CL_DEVICE_NOT_AVAILABLE, -2) \
+    X(CL_COMPILER_NOT_AVAILABLE, -3) \
+    X(CL_MEM_OBJECT_ALLOCATION_FAILURE, -4) \
+    X(CL_OUT_OF_RESOURCES, -5) \
+    X(CL_OUT_OF_HOST_MEMORY, -6) \
+    X(CL_BUILD_PROGRAM_FAILURE, -11) \
+    X(CL_INVALID_VALUE, -30) \
+    X(CL_INVALID_COMMAND_QUEUE, -36) \
+    X(CL_INVALID_MEM_OBJECT, -38) \
+    X(CL_INVALID_BUILD_OPTIONS, -43) \
+    X(CL_INVALID_KERNEL_NAME, -46) \
+    X(CL_INVALID_ARG_INDEX, -49) \
+    X(CL_INVALID_ARG_VALUE, -50) \
+    X(CL_INVALID_ARG_SIZE, -51) \
+    X(CL_INVALID_KERNEL_ARGS, -52) \
+    X(CL_INVALID_WORK_GROUP_SIZE, -54) \
+    X(CL_INVALID_WORK_ITEM_SIZE, -55) \
+    X(CL_INVALID_BUFFER_SIZE, -61) \
+    X(CL_INVALID_GLOBAL_WORK_SIZE, -63) \
+    X(CL_PLATFORM_NOT_FOUND_KHR, -1001)
+
+#define OPENCL_CONSTANTS(X) \
+    X(CL_FALSE, 0) \
+    X(CL_TRUE, 1) \
+    X(CL_DEVICE_TYPE_CPU, 1 << 1) \
+    X(CL_DEVICE_TYPE_GPU, 1 << 2) \
+    X(CL_DEVICE_TYPE_ACCELERATOR, 1 << 3) \
+    X(CL_DEVICE_TYPE, 0x1000) \
+    X(CL_DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) \
+    X(CL_DEVICE_MAX_WORK_ITEM_SIZES, 0x1005) \
+    X(CL_DEVICE_SINGLE_FP_CONFIG, 0x101B) \
+    X(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F) \
+    X(CL_DEVICE_NAME, 0x102B) \
+    X(CL_DEVICE_PLATFORM, 0x1031) \
+    X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 1 << 7) \
+    X(CL_CONTEXT_PLATFORM, 0x1084) \
+    X(CL_MEM_READ_WRITE, 1 << 0) \
+    X(CL_PROGRAM_BUILD_LOG, 0x1183)
+
+#define OPENCL_FUNCTIONS(X) \
+    X(cl_int, clGetPlatformIDs, (cl_uint, cl_platform_id *, cl_uint *)) \
+    X(cl_int, clGetDeviceIDs, (cl_platform_id, cl_ulong, cl_uint, cl_device_id *, cl_uint *)) \
+    X(cl_int, clGetDeviceInfo, (cl_device_id, cl_uint, size_t, void *, size_t *)) \
+    X(cl_context, clCreateContext, (const intptr_t *, cl_uint, const cl_device_id *, \
+                                    void (*)(const char *, const void *, size_t, void *), void *, cl_int *)) \
+    X(cl_command_queue, clCreateCommandQueue, (cl_context, cl_device_id, cl_ulong, cl_int *)) \
+    X(cl_int, clReleaseCommandQueue, (cl_command_queue)) \
+    X(cl_int, clFlush, (cl_command_queue)) \
+    X(cl_int, clFinish, (cl_command_queue)) \
+    X(cl_mem, clCreateBuffer, (cl_context, cl_ulong, size_t, void *, cl_int *)) \
+    X(cl_int, clReleaseMemObject, (cl_mem)) \
+    X(cl_int, clEnqueueReadBuffer, (cl_command_queue, cl_mem, cl_uint, size_t, size_t, void *, \
+                                    cl_uint, const cl_event *, cl_event *)) \
+    X(cl_int, clEnqueueWriteBuffer, (cl_command_queue, cl_mem, cl_uint, size_t, size_t, const void *, \
+                                     cl_uint, const cl_event *, cl_event *)) \
+    X(cl_int, clEnqueueFillBuffer, (cl_command_queue, cl_mem, const void *, size_t, size_t, size_t, \
+                                    cl_uint, const cl_event *, cl_event *)) \
+    X(cl_program, clCreateProgramWithSource, (cl_context, cl_uint, const char **, const size_t *, cl_int *)) \
+    X(cl_int, clBuildProgram, (cl_program, cl_uint, const cl_device_id *, const char *, \
+                               void (*)(cl_program, void *), void *)) \
+    X(cl_int, clGetProgramBuildInfo, (cl_program, cl_device_id, cl_uint, size_t, void *, size_t *)) \
+    X(cl_int, clReleaseProgram, (cl_program)) \
+    X(cl_kernel, clCreateKernel, (cl_program, const char *, cl_int *)) \
+    X(cl_int, clReleaseKernel, (cl_kernel)) \
+    X(cl_int, clSetKernelArg, (cl_kernel, cl_uint, size_t, const void *)) \
+    X(cl_int, clEnqueueNDRangeKernel, (cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *, \
+                                       const size_t *, cl_uint, const cl_event *, cl_event *))
+/* clang-format on */
+
+#ifndef CL_VERSION_1_2
+#define X(name, value) name = (value),
+enum { OPENCL_STATUSES(X) OPENCL_CONSTANTS(X) };
+#undef X
+#endif
+
+typedef struct {
+#define X(result, name, parameters) result(*name) parameters;
+    OPENCL_FUNCTIONS(X)
+#undef X
+} OpenclApi;
+
+#pragma GCC visibility push(hidden)
+
+/* Filled in when the backend starts. */
+extern OpenclApi krt_cl;
+
+/* Turns an OpenCL status into ours. `action` completes "cannot ...". */
+int krt_opencl_check(cl_int code, const char *action);
+
+int krt_opencl_device_info(cl_device_id device, cl_uint property, size_t size, void *value);
+
+#pragma GCC visibility pop
+
+#endif

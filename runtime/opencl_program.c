@@ -1,0 +1,209 @@
+/* Building OpenCL programs and launching their kernels.
+ *
+ * This uses only the queue's prefix, so a library's builds are its own, and go when it does. */
+#include "internal.h"
+
+#include "opencl_api.h"
+
+typedef struct {
+    cl_kernel kernel;
+    pthread_mutex_t lock; /* a kernel holds its arguments from clSetKernelArg until it is enqueued */
+} Kernel;
+
+/* A program, built for one device in one context. It never changes once listed. */
+struct krt_build {
+    Build *next;
+    const krt_program *program;
+    cl_context context;
+    cl_device_id device;
+    cl_program binary; /* retains the context, whose address therefore names no other */
+    GroupLimits limits;
+    size_t kernel_count;
+    Kernel kernels[];
+};
+
+/* Read without the lock, so that one thread's build does not stall the calls of others. */
+static _Atomic(Build *) builds;
+static pthread_mutex_t build_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static size_t count_strings(const char *const *strings)
+{
+    size_t count = 0;
+    while (strings[count])
+        count++;
+    return count;
+}
+
+static int query_limits(Build *build)
+{
+    size_t axes[64]; /* one for each dimension that the device has, which is at least 3 */
+    TRY(krt_opencl_device_info(build->device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof axes, axes));
+    memcpy(build->limits.axes, axes, sizeof build->limits.axes);
+    return krt_opencl_device_info(build->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t), &build->limits.threads);
+}
+
+static int append_build_log(const Build *build, int status)
+{
+    size_t size = 0;
+    if (krt_cl.clGetProgramBuildInfo(build->binary, build->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
+        return status;
+    char *log = calloc(size + 1, 1);
+    if (log &&
+        krt_cl.clGetProgramBuildInfo(build->binary, build->device, CL_PROGRAM_BUILD_LOG, size, log, NULL) == CL_SUCCESS)
+        krt_fail(status, "%s\n%s", krt_error(), log);
+    free(log);
+    return status;
+}
+
+static int compile_program(Build *build)
+{
+    const krt_program *program = build->program;
+    cl_ulong arithmetic = 0;
+    TRY(krt_opencl_device_info(build->device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof arithmetic, &arithmetic));
+    cl_int code = CL_SUCCESS;
+    build->binary = krt_cl.clCreateProgramWithSource(build->context, (cl_uint)count_strings(program->source),
+                                                     (const char **)program->source, NULL, &code);
+    TRY(krt_opencl_check(code, "create the device program"));
+
+    /* Without -w, PoCL prints a count of warnings. */
+    const char *ours = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+                           ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
+                           : "-cl-std=CL1.2 -w";
+    const char *theirs = program->options ? program->options : "";
+    size_t size = strlen(ours) + strlen(theirs) + 2;
+    char *options = malloc(size);
+    if (!options)
+        return krt_out_of_memory();
+    snprintf(options, size, "%s%s%s", ours, *theirs ? " " : "", theirs);
+    code = krt_cl.clBuildProgram(build->binary, 1, &build->device, options, NULL, NULL);
+    free(options);
+    int status = krt_opencl_check(code, "build the device program");
+    return status == KRT_OK ? KRT_OK : append_build_log(build, status);
+}
+
+static int create_kernels(Build *build)
+{
+    for (const char *const *name = build->program->kernels; *name; name++) {
+        Kernel *kernel = &build->kernels[build->kernel_count];
+        cl_int code = CL_SUCCESS;
+        kernel->kernel = krt_cl.clCreateKernel(build->binary, *name, &code);
+        int status = krt_opencl_check(code, "create it");
+        if (status != KRT_OK)
+            return krt_fail(status, "kernel '%s': %s", *name, krt_error());
+        pthread_mutex_init(&kernel->lock, NULL);
+        build->kernel_count++;
+    }
+    return KRT_OK;
+}
+
+static int complete_build(Build *build)
+{
+    TRY(query_limits(build));
+    TRY(compile_program(build));
+    return create_kernels(build);
+}
+
+static void discard_build(Build *build)
+{
+    krt_keep_error(true);
+    for (size_t i = 0; i < build->kernel_count; i++) {
+        krt_opencl_check(krt_cl.clReleaseKernel(build->kernels[i].kernel), "release a kernel");
+        pthread_mutex_destroy(&build->kernels[i].lock);
+    }
+    if (build->binary)
+        krt_opencl_check(krt_cl.clReleaseProgram(build->binary), "release the device program");
+    krt_keep_error(false);
+    free(build);
+}
+
+static int add_build(const krt_queue *queue, const krt_program *program, Build **result)
+{
+    Build *build = calloc(1, sizeof *build + count_strings(program->kernels) * sizeof(Kernel));
+    if (!build)
+        return krt_out_of_memory();
+    build->program = program;
+    build->context = queue->context;
+    build->device = queue->device;
+    int status = complete_build(build);
+    if (status != KRT_OK) {
+        discard_build(build);
+        return status;
+    }
+    build->next = atomic_load(&builds);
+    atomic_store(&builds, build);
+    *result = build;
+    return KRT_OK;
+}
+
+static Build *find_build(const krt_queue *queue, const krt_program *program)
+{
+    for (Build *build = atomic_load(&builds); build; build = build->next)
+        if (build->program == program && build->context == queue->context && build->device == queue->device)
+            return build;
+    return NULL;
+}
+
+int krt_build_for(const krt_queue *queue, const krt_program *program, Build **build)
+{
+    *build = find_build(queue, program);
+    if (*build)
+        return KRT_OK;
+    pthread_mutex_lock(&build_lock);
+    *build = find_build(queue, program);
+    int status = *build ? KRT_OK : add_build(queue, program, build);
+    pthread_mutex_unlock(&build_lock);
+    return status;
+}
+
+GroupLimits krt_build_limits(const Build *build)
+{
+    return build->limits;
+}
+
+/* ---- Launching ---- */
+
+static Kernel *find_kernel(Build *build, const char *name)
+{
+    for (size_t i = 0; build && i < build->kernel_count; i++)
+        if (strcmp(build->program->kernels[i], name) == 0)
+            return &build->kernels[i];
+    return NULL;
+}
+
+static int set_argument(cl_kernel kernel, cl_uint *index, size_t size, const void *value)
+{
+    return krt_opencl_check(krt_cl.clSetKernelArg(kernel, (*index)++, size, value), "set an argument");
+}
+
+static int enqueue_kernel(const krt_call *call, cl_kernel kernel, krt_grid grid, size_t count,
+                          const krt_argument *arguments)
+{
+    cl_uint index = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (arguments[i].size > 0) {
+            TRY(set_argument(kernel, &index, arguments[i].size, arguments[i].pointer));
+            continue;
+        }
+        Place place = {NULL, 0};
+        TRY(krt_call_locate(call, arguments[i].pointer, &place));
+        TRY(set_argument(kernel, &index, sizeof place.memory, &place.memory));
+        TRY(set_argument(kernel, &index, sizeof place.offset, &place.offset));
+    }
+    size_t global[3];
+    for (int axis = 0; axis < 3; axis++)
+        global[axis] = grid.groups[axis] * grid.threads[axis];
+    cl_int code =
+        krt_cl.clEnqueueNDRangeKernel(call->queue->stream, kernel, 3, NULL, global, grid.threads, 0, NULL, NULL);
+    return krt_opencl_check(code, "launch it");
+}
+
+int krt_launch(krt_call *call, const char *kernel, krt_grid grid, size_t count, const krt_argument *arguments)
+{
+    Kernel *found = find_kernel(call->build, kernel);
+    if (!found)
+        return krt_fail(KRT_ERROR_ARGUMENT, "the call's program has no kernel '%s'", kernel);
+    pthread_mutex_lock(&found->lock);
+    int status = enqueue_kernel(call, found->kernel, grid, count, arguments);
+    pthread_mutex_unlock(&found->lock);
+    return status == KRT_OK ? KRT_OK : krt_fail(status, "kernel '%s': %s", kernel, krt_error());
+}

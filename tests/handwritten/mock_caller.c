@@ -1,0 +1,109 @@
+/* The CUDA backend and the pool, on mock_cuda.c. A device pointer there is a host pointer, so this program can do a
+ * kernel's work itself. */
+#include "expect.h"
+#include "krt_module.h"
+#include "mock_cuda.h"
+
+static void explain(void)
+{
+    fprintf(stderr, "krt_error: %s\n", krt_error());
+}
+
+static krt_queue *open_device(const char *device)
+{
+    krt_queue *queue = NULL;
+    EXPECT(krt_queue_open("cuda", device, &queue) == KRT_OK);
+    return queue;
+}
+
+/* A call that takes scratch memory and stores a scalar in it. */
+static int use_scratch(krt_queue *queue, size_t bytes)
+{
+    krt_call call;
+    int *scratch = NULL, value = 7;
+    int status = krt_call_begin(&call, "cuda", queue, NULL);
+    EXPECT(status == KRT_OK && mock_cuda.contexts == 1 && krt_call_stream(&call) == queue->stream);
+    status = krt_allocate(&call, bytes, &scratch);
+    if (status == KRT_OK)
+        EXPECT(krt_store(&call, scratch + 1, &value, sizeof value) == KRT_OK && scratch[1] == value);
+    return krt_call_end(&call, status);
+}
+
+static void warm_calls_neither_allocate_nor_wait(krt_queue *queue)
+{
+    EXPECT(use_scratch(queue, 1000) == KRT_OK);
+    MockCuda before = mock_cuda;
+    for (int i = 0; i < 100000; i++)
+        EXPECT(use_scratch(queue, 1000 - i % 100) == KRT_OK);
+    EXPECT(mock_cuda.allocations == before.allocations && mock_cuda.waits == before.waits);
+}
+
+static void the_pool_is_bounded_and_gives_way(krt_queue *queue)
+{
+    for (size_t bytes = 8; bytes < MOCK_MEMORY_BYTES / 2; bytes += 20000) {
+        EXPECT(use_scratch(queue, bytes) == KRT_OK);
+        EXPECT(mock_cuda.bytes > 0 && mock_cuda.bytes <= MOCK_MEMORY_BYTES / 2);
+    }
+    krt_queue *other = open_device(NULL);
+    EXPECT(use_scratch(other, MOCK_MEMORY_BYTES) == KRT_OK);
+    EXPECT(use_scratch(other, MOCK_MEMORY_BYTES + 1) == KRT_ERROR_MEMORY && strstr(krt_error(), "Mock Alpha"));
+    EXPECT(use_scratch(other, 8) == KRT_OK);
+    krt_queue_close(other);
+}
+
+static void buffers_keep_to_their_device(krt_queue *queue)
+{
+    krt_queue *beta = open_device("beta"), *second = open_device("1");
+    krt_buffer *buffer = NULL;
+    int values[1000] = {[3] = 3, [999] = 999}, back[1000] = {0};
+    char message[256];
+    EXPECT(krt_buffer_create(beta, KRT_INT32, 1000, &buffer) == KRT_OK);
+    EXPECT(krt_check_buffer(second, buffer, "x", KRT_INT32, 4, 1000, message, sizeof message) == KRT_OK);
+    EXPECT(krt_check_buffer(queue, buffer, "x", KRT_INT32, 4, 1000, message, sizeof message) == KRT_ERROR_ARGUMENT);
+    krt_queue_close(beta);
+    krt_queue_close(second);
+    EXPECT(krt_buffer_write(buffer, 0, 1000, values) == KRT_OK);
+    EXPECT(krt_buffer_read(buffer, 3, 1, back) == KRT_OK && back[0] == 3);
+    EXPECT(krt_buffer_read(buffer, 0, 1000, back) == KRT_OK && memcmp(values, back, sizeof back) == 0);
+    krt_buffer_free(buffer);
+}
+
+static int double_in_place(int *host, CUresult fault)
+{
+    krt_call call;
+    int *device = NULL;
+    EXPECT(krt_call_begin(&call, "cuda", NULL, NULL) == KRT_OK);
+    EXPECT(krt_stage(&call, host, sizeof *host, KRT_COPY_IN | KRT_COPY_OUT, &device) == KRT_OK && device != host);
+    *device *= 2;
+    mock_cuda.fault = fault;
+    int status = krt_call_end(&call, KRT_OK);
+    mock_cuda.fault = CUDA_SUCCESS;
+    return status;
+}
+
+static void faults_are_reported(void)
+{
+    int value = 21;
+    EXPECT(double_in_place(&value, 700) == KRT_ERROR_LAUNCH && strstr(krt_error(), "mock fault") && value == 21);
+    EXPECT(double_in_place(&value, CUDA_SUCCESS) == KRT_OK && value == 42);
+
+    krt_call call;
+    EXPECT(krt_call_begin(&call, "cuda", NULL, NULL) == KRT_OK);
+    mock_cuda.fault = 700;
+    EXPECT(krt_call_end(&call, krt_fail(KRT_ERROR_ASSERTION, "the cause")) == KRT_ERROR_ASSERTION);
+    EXPECT(strcmp(krt_error(), "the cause") == 0);
+}
+
+int main(void)
+{
+    krt_queue *queue = open_device(NULL);
+    warm_calls_neither_allocate_nor_wait(queue);
+    the_pool_is_bounded_and_gives_way(queue);
+    buffers_keep_to_their_device(queue);
+    krt_queue_close(queue);
+    EXPECT(mock_cuda.bytes == 0 && mock_cuda.streams == 0);
+    faults_are_reported();
+    EXPECT(mock_cuda.contexts == 0);
+    puts("the CUDA backend is right on a mock driver");
+    return 0;
+}
