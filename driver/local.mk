@@ -1,0 +1,38 @@
+bin_PROGRAMS += kcc
+kcc_SOURCES = \
+	driver/compile.c \
+	driver/config.c \
+	driver/cuda.c \
+	driver/depfile.c \
+	driver/driver.c \
+	driver/driver.h \
+	driver/families.c \
+	driver/files.c \
+	driver/flags.c \
+	driver/foreign.c \
+	driver/headers.c \
+	driver/help.c \
+	driver/inputs.c \
+	driver/link.c \
+	driver/main.c \
+	driver/needs.c \
+	driver/options.c \
+	driver/options.h \
+	driver/outputs.c \
+	driver/process.c \
+	driver/system.h \
+	driver/toolchain.c \
+	driver/toolchain.h \
+	driver/translate.c \
+	driver/words.c \
+	driver/workspace.c
+kcc_LDADD = libkcc.a
+AM_CPPFLAGS += -DKCC_LIBDIR='"$(libdir)"'
+
+# kcc carries the runtime's sources, so that it needs nothing installed beside it.
+nodist_kcc_SOURCES = driver/runtime_files.c
+CLEANFILES += driver/runtime_files.c
+
+driver/runtime_files.c: $(RUNTIME_FILES) build-aux/embed.sh
+	@$(MKDIR_P) driver
+	$(AM_V_GEN)$(EMBED) runtime_files $(RUNTIME_FILES:%=$(srcdir)/%) >$@.tmp && mv $@.tmp $@

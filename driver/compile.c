@@ -1,0 +1,183 @@
+/* From generated source to an object file. */
+#include "driver/driver.h"
+
+#include <string.h>
+
+extern const EmbeddedFile runtime_files[];
+
+static const struct {
+    Program program;
+    const char *trivial_source; /* uses what the flags promise, and nothing of kcc's */
+} source_tools[] = {
+    [TOOL_C] = {PROGRAM_CC, "#include <stdio.h>\n#ifdef _OPENMP\n#include <omp.h>\n#endif\n"},
+    [TOOL_FORTRAN] = {PROGRAM_FC, "subroutine trivial\n!$ use omp_lib\nend subroutine\n"},
+    [TOOL_CUDA] = {PROGRAM_NVCC, "__global__ void trivial() {}\n"},
+};
+
+const char *runtime_folder(Driver *driver)
+{
+    if (driver->runtime_folder)
+        return driver->runtime_folder;
+    const char *folder = workspace_folder(&driver->workspace, "runtime");
+    for (const EmbeddedFile *file = runtime_files; file->name; file++)
+        if (!workspace_write(&driver->workspace, folder, file->name, file->text))
+            return NULL;
+    driver->runtime_folder = folder;
+    return folder;
+}
+
+static Command with_files(Command flags, const char *source, const char *object)
+{
+    Command command = {.arena = flags.arena};
+    command_add_all(&command, flags.words);
+    command_add_pair(&command, "-c", source);
+    command_add_pair(&command, "-o", object);
+    return command;
+}
+
+/* Flags or an installation that cannot compile anything are not kcc's fault, and the user can mend them. */
+static void explain_failure(Driver *driver, SourceTool tool, Command flags, const char *source, const char *origin)
+{
+    Workspace *workspace = &driver->workspace;
+    const char *name = arena_format(driver->arena, "trivial%s", path_suffix(source));
+    const char *trivial = workspace_write(workspace, workspace->folder, name, source_tools[tool].trivial_source);
+    if (!trivial)
+        return;
+    Command probe = with_files(flags, trivial, path_join(driver->arena, workspace->folder, "trivial.o"));
+    const char *program = flags.words.items[0];
+    if (command_ask(workspace, &probe)) {
+        report_error(driver->context, NOWHERE, "'%s' rejected the code generated for %s", program, origin);
+        report_note(driver->context, NOWHERE,
+                    "this is a bug in kcc; please report it, with the source (-save-temps keeps the generated code)");
+    } else {
+        report_error(driver->context, NOWHERE, "'%s' cannot compile even a trivial file with these flags: %s", program,
+                     quote_words(driver->arena, flags.words));
+        report_note(
+            driver->context, NOWHERE,
+            "check its installation (OpenMP's too, or use -fno-openmp), the options and the toolchain variables");
+    }
+}
+
+/* Returns the object, which is beside the source. */
+static const char *compile_source(Driver *driver, SourceTool tool, Command flags, const char *source,
+                                  const char *origin)
+{
+    const char *object = arena_format(driver->arena, "%s.o", source);
+    Command command = with_files(flags, source, object);
+    RunResult result = command_run(&driver->workspace, &command);
+    if (result == RUN_FAILED)
+        explain_failure(driver, tool, flags, source, origin);
+    return result == RUN_SUCCEEDED ? object : NULL;
+}
+
+const char *compile_runtime(Driver *driver)
+{
+    Command flags;
+    if (!runtime_folder(driver) || !runtime_command(driver, &flags))
+        return NULL;
+    const char *source = path_join(driver->arena, driver->runtime_folder, "krt_all.c");
+    return compile_source(driver, TOOL_C, flags, source, "kcc's runtime");
+}
+
+/* ---- Modules ---- */
+
+static const char *source_name(const Driver *driver, const Input *input)
+{
+    return arena_format(driver->arena, "%s%s", input->module_name, driver->options.target->source_suffix);
+}
+
+static const char *glue_name(const Driver *driver, const Input *input)
+{
+    return arena_format(driver->arena, "%s_glue.c", input->module_name);
+}
+
+/* The C or CUDA part of a module, which includes the runtime's header and carries the module's own. */
+static const char *compile_host_part(Driver *driver, const Input *input, SourceTool tool, const char *source)
+{
+    Command flags;
+    if (!source || !runtime_folder(driver) || !generated_code_command(driver, source_tools[tool].program, &flags))
+        return NULL;
+    const char *stamp = workspace_write(&driver->workspace, input->folder, "header-stamp.h",
+                                        header_stamp(driver->arena, input->generated.header));
+    if (!stamp)
+        return NULL;
+    command_add(&flags, arena_format(driver->arena, "-I%s", driver->runtime_folder));
+    command_add_pair(&flags, "-include", stamp);
+    return compile_source(driver, tool, flags, source, input->path);
+}
+
+static bool publish_fortran_modules(Driver *driver, const Input *input, const char *output)
+{
+    PUSH(driver->arena, driver->module_folders, input->folder);
+    if (output_is_stream(output))
+        return true;
+    Strings modules = list_folder(driver->arena, input->folder, ".mod");
+    EACH (const char, name, modules)
+        if (!output_file(&driver->workspace, path_beside(driver->arena, output, name),
+                         path_join(driver->arena, input->folder, name), OUTPUT_KEEPS_DATE))
+            return false;
+    return true;
+}
+
+static const char *compile_fortran_part(Driver *driver, const Input *input, const char *source)
+{
+    Command flags;
+    if (!generated_code_command(driver, PROGRAM_FC, &flags))
+        return NULL;
+    command_add_pair(&flags, driver->toolchain.tools[PROGRAM_FC]->family->module_folder, input->folder);
+    return compile_source(driver, TOOL_FORTRAN, flags, source, input->path);
+}
+
+static const char *join_objects(Driver *driver, const Input *input, const char *first, const char *second)
+{
+    const char *joined = arena_format(driver->arena, "%s/%s.o", input->folder, input->module_name);
+    Command command = tool_command(&driver->toolchain, driver->toolchain.tools[PROGRAM_CC]);
+    command_add_flags(&command, "-r -nostdlib");
+    command_add_pair(&command, first, second);
+    command_add_pair(&command, "-o", joined);
+    RunResult result = command_run(&driver->workspace, &command);
+    if (result == RUN_FAILED)
+        report_error(driver->context, NOWHERE, "cannot join the Fortran and C objects of %s", input->path);
+    return result == RUN_SUCCEEDED ? joined : NULL;
+}
+
+bool compile_kernels(Driver *driver, Input *input, const char *output)
+{
+    Workspace *workspace = &driver->workspace;
+    const Generated *generated = &input->generated;
+    SourceTool tool = driver->options.target->tool;
+    const char *source = workspace_write(workspace, input->folder, source_name(driver, input), generated->source);
+    if (!source)
+        return false;
+    /* The C target's glue includes its source. */
+    const char *host_source =
+        generated->glue ? workspace_write(workspace, input->folder, glue_name(driver, input), generated->glue) : source;
+    if (tool != TOOL_FORTRAN) {
+        input->object = compile_host_part(driver, input, tool, host_source);
+        return input->object != NULL;
+    }
+    const char *kernels = compile_fortran_part(driver, input, source);
+    const char *glue = kernels ? compile_host_part(driver, input, TOOL_C, host_source) : NULL;
+    input->object = glue ? join_objects(driver, input, kernels, glue) : NULL;
+    return input->object && publish_fortran_modules(driver, input, output);
+}
+
+bool save_generated_sources(Driver *driver, const Input *input, const char *output)
+{
+    const char *device_suffix = driver->options.target->device_suffix;
+    bool device_is_apart = device_suffix && strcmp(device_suffix, driver->options.target->source_suffix) != 0;
+    const struct {
+        const char *name, *text;
+    } files[] = {
+        {source_name(driver, input), input->generated.source},
+        {glue_name(driver, input), input->generated.glue},
+        {arena_format(driver->arena, "%s%s", input->module_name, device_is_apart ? device_suffix : ""),
+         device_is_apart ? input->generated.device : NULL},
+    };
+    const char *neighbour = output_is_stream(output) ? "" : output;
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i].text && !output_text(&driver->workspace, path_beside(driver->arena, neighbour, files[i].name),
+                                          files[i].text, OUTPUT_SPARES_USERS))
+            return false;
+    return true;
+}

@@ -1,0 +1,323 @@
+/* The plan of a run: check the request, translate every .k file, and only then start tools and write outputs. */
+#include "driver/driver.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct {
+    const char *option;
+    const char *suffix; /* of the default output: "-" for standard output, null if it depends on the target */
+    bool kernels_only;
+    unsigned output_flags;
+} stages[] = {
+    [STAGE_DEPENDENCIES] = {"-M", "-", false, OUTPUT_PLAIN},
+    [STAGE_PREPROCESS] = {"-E", "-", false, OUTPUT_PLAIN},
+    [STAGE_CHECK] = {"-fsyntax-only", "-", false, OUTPUT_PLAIN},
+    [STAGE_IR] = {"-emit=ir", "-", true, OUTPUT_PLAIN},
+    [STAGE_HEADER] = {"-emit=header", ".h", true, OUTPUT_SPARES_USERS | OUTPUT_KEEPS_DATE},
+    [STAGE_DEVICE] = {"-emit=device", NULL, true, OUTPUT_SPARES_USERS},
+    [STAGE_SOURCE] = {"-S", NULL, false, OUTPUT_SPARES_USERS},
+    [STAGE_OBJECT] = {"-c", ".o", false, OUTPUT_PLAIN},
+};
+
+/* ---- Names ---- */
+
+static const char *input_stem(Arena *arena, const Input *input)
+{
+    return strcmp(input->path, "-") == 0 ? "stdin" : path_stem(arena, input->path);
+}
+
+static const char *make_identifier(Arena *arena, const char *stem)
+{
+    Text name = text_create(arena);
+    if (!*stem || isdigit((unsigned char)*stem))
+        text_append_char(&name, '_');
+    for (const char *at = stem; *at; at++)
+        text_append_char(&name, isalnum((unsigned char)*at) ? *at : '_');
+    return name.bytes;
+}
+
+/* For a stage before linking, where each source has an output of its own. */
+static const char *output_of(const Driver *driver, const Input *input)
+{
+    const Options *options = &driver->options;
+    if (options->output)
+        return options->output;
+    const char *suffix = stages[options->stage].suffix;
+    if (options->stage == STAGE_DEVICE)
+        suffix = options->target->device_suffix;
+    else if (options->stage == STAGE_SOURCE && input->kind == INPUT_KERNEL)
+        suffix = options->target->source_suffix;
+    else if (options->stage == STAGE_SOURCE)
+        suffix = input->kind == INPUT_CUDA ? ".ptx" : ".s";
+    if (strcmp(suffix, "-") == 0)
+        return suffix;
+    return arena_format(driver->arena, "%s%s", input_stem(driver->arena, input), suffix);
+}
+
+static unsigned output_flags(const Driver *driver)
+{
+    unsigned flags = stages[driver->options.stage].output_flags;
+    return driver->options.output ? flags & ~(unsigned)OUTPUT_SPARES_USERS : flags;
+}
+
+/* ---- Checking the request ---- */
+
+static void check_input(Driver *driver, const Input *input)
+{
+    Stage stage = driver->options.stage;
+    if (input->kind == INPUT_LINK_FLAG)
+        return;
+    struct stat status;
+    bool is_file = strcmp(input->path, "-") != 0;
+    if (is_file && (stat(input->path, &status) != 0 || access(input->path, R_OK) != 0))
+        report_error(driver->context, NOWHERE, "%s: %s", input->path, strerror(errno));
+    else if (is_file && S_ISDIR(status.st_mode))
+        report_error(driver->context, NOWHERE, "%s: %s", input->path, strerror(EISDIR));
+    else if (stage != STAGE_LINK && stages[stage].kernels_only && input->kind != INPUT_KERNEL)
+        report_error(driver->context, NOWHERE, "%s: '%s' is for .k files", input->path, stages[stage].option);
+    else if (stage != STAGE_LINK && !input_is_source(input))
+        report_warning(driver->context, "unused-input", NOWHERE, "%s: unused, because '%s' does not link", input->path,
+                       stages[stage].option);
+}
+
+/* Two sources must not claim one output, or in a link one module's names. */
+static void check_for_clashes(Driver *driver)
+{
+    bool links = driver->options.stage == STAGE_LINK;
+    Map claims = {0};
+    EACH (Input, input, driver->options.inputs) {
+        if (links ? input->kind != INPUT_KERNEL : !input_is_source(input))
+            continue;
+        Name claim = intern(driver->context, links ? input->module_name : output_of(driver, input));
+        const Input *earlier = map_get(&claims, claim);
+        if (earlier && links)
+            report_error(driver->context, NOWHERE,
+                         "%s and %s are both module '%s'; compile them apart, with -c and -fmodule-name", earlier->path,
+                         input->path, claim);
+        else if (earlier && (driver->options.output || strcmp(claim, "-") != 0))
+            report_error(driver->context, NOWHERE, "with '%s', %s and %s would both be written to '%s'",
+                         stages[driver->options.stage].option, earlier->path, input->path, claim);
+        map_put(driver->arena, &claims, claim, input);
+    }
+}
+
+static bool check_request(Driver *driver)
+{
+    const Options *options = &driver->options;
+    const DependencyOptions *dependencies = &options->dependencies;
+    size_t files = 0;
+    EACH (Input, input, options->inputs) {
+        check_input(driver, input);
+        files += input->kind != INPUT_LINK_FLAG;
+    }
+    if (!files)
+        report_error(driver->context, NOWHERE, "no input files; see kcc --help");
+    else if (options->stage == STAGE_DEVICE && !options->target->device_suffix)
+        report_error(driver->context, NOWHERE, "target '%s' has no device code; use -target=opencl or -target=cuda",
+                     options->target->name);
+    else if (options->stage >= STAGE_OBJECT && options->output && strcmp(options->output, "-") == 0)
+        report_error(driver->context, NOWHERE, "'-o -' is for text: use it with -E, -S or -emit");
+    else if (!dependencies->wanted && (dependencies->file || dependencies->phony_targets ||
+                                       dependencies->targets.count || dependencies->quoted_targets.count))
+        report_error(driver->context, NOWHERE, "-MF, -MT, -MQ and -MP need one of -M, -MM, -MD and -MMD");
+    else if (options->stage != STAGE_CHECK)
+        check_for_clashes(driver);
+    return driver->context->diagnostics.error_count == 0;
+}
+
+/* ---- Steps that all stages share ---- */
+
+static void protect(Driver *driver, Strings paths)
+{
+    EACH (const char, path, paths)
+        PUSH(driver->arena, driver->workspace.inputs, path);
+}
+
+static void prepare_inputs(Driver *driver)
+{
+    const Options *options = &driver->options;
+    protect(driver, options->response_files);
+    protect(driver, options->preprocess.forced_includes);
+    EACH (Input, input, options->inputs) {
+        PUSH(driver->arena, driver->workspace.inputs, input->path);
+        bool is_named = options->module_name && input->kind == INPUT_KERNEL;
+        input->module_name =
+            is_named ? options->module_name : make_identifier(driver->arena, input_stem(driver->arena, input));
+    }
+}
+
+/* Goes on after a file with errors, so that one run reports them all. */
+static bool translate_all(Driver *driver)
+{
+    bool translated = true;
+    EACH (Input, input, driver->options.inputs) {
+        if (input->kind == INPUT_KERNEL) {
+            translated &= translate(driver, input);
+            protect(driver, input->dependencies);
+        }
+    }
+    return translated;
+}
+
+static bool give_folder(Driver *driver, size_t index)
+{
+    Input *input = driver->options.inputs.items[index];
+    input->folder = workspace_folder(&driver->workspace, arena_format(driver->arena, "%zu", index + 1));
+    return input->folder != NULL;
+}
+
+/* `output` is null if each source has its own. */
+static bool compile_all_kernels(Driver *driver, const char *output)
+{
+    for (size_t i = 0; i < driver->options.inputs.count; i++) {
+        Input *input = driver->options.inputs.items[i];
+        if (input->kind != INPUT_KERNEL)
+            continue;
+        const char *destination = output ? output : output_of(driver, input);
+        /* Saved at once, for they are wanted most when compiling fails. */
+        if (driver->options.save_temporaries &&
+            !(save_generated_sources(driver, input, destination) && outputs_commit(&driver->workspace)))
+            return false;
+        if (!give_folder(driver, i) || !compile_kernels(driver, input, destination))
+            return false;
+    }
+    return true;
+}
+
+static bool compile_all_foreign(Driver *driver, const char *library)
+{
+    bool offered = false;
+    for (size_t i = 0; i < driver->options.inputs.count; i++) {
+        Input *input = driver->options.inputs.items[i];
+        if (input->kind == INPUT_KERNEL || !input_is_source(input))
+            continue;
+        offered = offered || offer_headers(driver, library);
+        /* Fortran looks for a module in the current folder first, where an old one may be. */
+        if (!offered || (input->kind == INPUT_FORTRAN && !outputs_commit(&driver->workspace)))
+            return false;
+        if (!give_folder(driver, i) || !compile_foreign(driver, input))
+            return false;
+        protect(driver, input->dependencies);
+    }
+    return true;
+}
+
+static bool write_depfile(Driver *driver, const char *output, Input *const *inputs, size_t count)
+{
+    const Options *options = &driver->options;
+    if (!options->dependencies.wanted)
+        return true;
+    const char *stem = input_stem(driver->arena, inputs[0]), *path = options->dependencies.file;
+    bool is_named = options->stage > STAGE_CHECK && !output_is_stream(output);
+    const char *target = is_named ? output : arena_format(driver->arena, "%s.o", stem);
+    if (!path && options->stage == STAGE_DEPENDENCIES)
+        path = output;
+    else if (!path)
+        path = arena_format(driver->arena, "%s.d",
+                            output_is_stream(output) ? stem : path_without_suffix(driver->arena, output));
+    return output_text(&driver->workspace, path, dependency_rule(driver, target, inputs, count), OUTPUT_PLAIN);
+}
+
+/* ---- One output for each source ---- */
+
+static bool write_output(Driver *driver, Input *input)
+{
+    Stage stage = driver->options.stage;
+    const char *path = output_of(driver, input);
+    if (!write_depfile(driver, path, &input, 1))
+        return false;
+    if (stage == STAGE_DEPENDENCIES || stage == STAGE_CHECK)
+        return true;
+    if (input->object)
+        return output_file(&driver->workspace, path, input->object, OUTPUT_PLAIN);
+    return output_text(&driver->workspace, path, input->text, output_flags(driver));
+}
+
+static bool build_each(Driver *driver)
+{
+    if (driver->options.stage == STAGE_OBJECT && !compile_all_kernels(driver, NULL))
+        return false;
+    if (!compile_all_foreign(driver, NULL))
+        return false;
+    EACH (Input, input, driver->options.inputs)
+        if (input_is_source(input) && !write_output(driver, input))
+            return false;
+    return true;
+}
+
+/* ---- One output for all ---- */
+
+static size_t count_kernel_files(const Options *options)
+{
+    size_t count = 0;
+    EACH (Input, input, options->inputs)
+        count += input->kind == INPUT_KERNEL;
+    return count;
+}
+
+static bool write_library_header(Driver *driver, const char *library)
+{
+    const char *header = joined_headers(driver), *path = library_header_path(driver->arena, library);
+    if (!*header || output_is_stream(library))
+        return true;
+    /* A Makefile that links objects may well have a header of its own by that name. */
+    if (!count_kernel_files(&driver->options) && file_exists(path) && !is_generated_file(driver->arena, path)) {
+        report_warning(driver->context, "header", NOWHERE, "'%s' gets no header: kcc did not generate '%s'", library,
+                       path);
+        return driver->context->diagnostics.error_count == 0;
+    }
+    return output_text(&driver->workspace, path, header, OUTPUT_SPARES_USERS | OUTPUT_KEEPS_DATE);
+}
+
+static bool build_linked(Driver *driver)
+{
+    const Options *options = &driver->options;
+    const char *output = options->output ? options->output : "a.out";
+    const char *library = is_library(options, output) ? output : NULL;
+    if (!library && count_kernel_files(options) == options->inputs.count) {
+        report_error(driver->context, NOWHERE,
+                     "kernels alone make no program; use '-o %s.so' for a library, or add a file that has main",
+                     options->inputs.items[0]->module_name);
+        return false;
+    }
+    /* The header is written first, so that the library is the newer, and is renamed into place with it. */
+    if (!output_check(&driver->workspace, output, OUTPUT_PLAIN) || !compile_all_kernels(driver, output) ||
+        !compile_all_foreign(driver, library) || (library && !write_library_header(driver, library)))
+        return false;
+    bool has_sources = false;
+    EACH (Input, input, options->inputs)
+        has_sources |= input_is_source(input);
+    return link_output(driver, output) &&
+           (!has_sources || write_depfile(driver, output, options->inputs.items, options->inputs.count));
+}
+
+bool driver_run(Driver *driver, int count, char **arguments)
+{
+    static const char version[] = "kcc " PACKAGE_VERSION "\n";
+    Options *options = &driver->options;
+    Workspace *workspace = &driver->workspace;
+    if (!options_parse(driver->context, count, arguments, options))
+        return false;
+    driver->toolchain.workspace = workspace;
+    if (options->print_help || options->print_version)
+        return output_text(workspace, "-", options->print_help ? help_text() : version, OUTPUT_PLAIN);
+    if (options->print_libraries)
+        return print_libraries(driver);
+    if (options->verbose) {
+        fprintf(stderr, "%sTarget: %s\n", version, options->target->name);
+        if (!options->inputs.count)
+            return true;
+    }
+    workspace->verbose = options->verbose;
+    workspace->dry_run = options->dry_run;
+
+    prepare_inputs(driver);
+    if (!check_request(driver) || !translate_all(driver))
+        return false;
+    bool built = options->stage == STAGE_LINK ? build_linked(driver) : build_each(driver);
+    return built && outputs_commit(workspace);
+}

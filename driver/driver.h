@@ -1,0 +1,94 @@
+/* kcc itself: takes each input through the stages that the options ask for. */
+#ifndef KCC_DRIVER_H
+#define KCC_DRIVER_H
+
+#include "driver/options.h"
+#include "driver/system.h"
+#include "driver/toolchain.h"
+
+typedef struct {
+    Context *context;
+    Arena *arena;
+    Options options;
+    Workspace workspace;
+    Toolchain toolchain;
+
+    const char *runtime_folder; /* holds the runtime's sources, once they are needed */
+    const char *header_folder;  /* holds the generated headers, for the user's own sources */
+    Strings module_folders;     /* hold Fortran modules, likewise */
+} Driver;
+
+/* Every function that returns bool or a pointer has reported why when it gives false or null. */
+
+/* ---- driver.c ---- */
+
+bool driver_run(Driver *driver, int count, char **arguments);
+
+/* ---- translate.c: the compiler proper, which starts no process ---- */
+
+bool translate(Driver *driver, Input *input);
+
+/* ---- flags.c: a compiler and its flags, to which the caller adds files ---- */
+
+bool generated_code_command(Driver *driver, Program program, Command *command);
+bool user_code_command(Driver *driver, const Input *input, Command *command);
+bool runtime_command(Driver *driver, Command *command);
+
+/* ---- compile.c: generated code ---- */
+
+/* Sets `input->object`. `output` is what it is bound for, beside which a Fortran module is left. */
+bool compile_kernels(Driver *driver, Input *input, const char *output);
+const char *runtime_folder(Driver *driver);
+const char *compile_runtime(Driver *driver);
+bool save_generated_sources(Driver *driver, const Input *input, const char *output);
+
+/* ---- foreign.c: the user's own C, C++, Fortran and CUDA ---- */
+
+/* Runs the input's compiler as far as the options' stage. Sets `input->object` to what it made. */
+bool compile_foreign(Driver *driver, Input *input);
+
+/* ---- headers.c ---- */
+
+#define HEADER_MARKER "kcc-header="
+
+/* C that keeps the header in an object, so that a library linked from objects gets its header too. */
+const char *header_stamp(Arena *arena, const char *header);
+const char *library_header_path(Arena *arena, const char *library);
+/* The headers of all the modules among the inputs, joined. Empty if there are none. */
+const char *joined_headers(Driver *driver);
+/* Fills `driver->header_folder`. `library` may be null. */
+bool offer_headers(Driver *driver, const char *library);
+/* Adds flags so that a source sees today's headers, even if an earlier run left others beside it. */
+void outrank_stale_headers(Driver *driver, const Input *source, Command *command);
+
+/* ---- needs.c: what the objects of a link need, and what they export ---- */
+
+typedef struct {
+    bool openmp, fortran, cuda, cxx;
+    bool runtime;                               /* something calls the runtime */
+    bool runtime_in_object, runtime_in_archive; /* something holds a copy of it */
+    bool has_foreign_code;
+    Strings public_names; /* the user's own, among those that look like kcc's internals */
+} Needs;
+
+void needs_add_target(Driver *driver, Needs *needs, const Target *target);
+bool needs_of_inputs(Driver *driver, Needs *needs);
+/* A version script that hides kcc's internals. */
+const char *export_script(Arena *arena, const Needs *needs);
+/* The first place where `wanted` is, at or after `from`, in bytes that may hold nulls. Null if there is none. */
+const char *find_bytes(Text bytes, const char *from, const char *wanted, size_t size);
+
+/* ---- link.c ---- */
+
+bool is_library(const Options *options, const char *output);
+bool link_output(Driver *driver, const char *output);
+bool print_libraries(Driver *driver);
+
+/* ---- depfile.c ---- */
+
+/* A rule for make: `default_target`, unless -MT names another, depends on what these inputs read. */
+const char *dependency_rule(Driver *driver, const char *default_target, Input *const *inputs, size_t count);
+/* The prerequisites of a rule that a compiler wrote. */
+Strings parse_dependency_rule(Arena *arena, const char *rule);
+
+#endif

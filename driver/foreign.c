@@ -1,0 +1,92 @@
+/* The user's own C, C++, Fortran and CUDA files, which go to the toolchain as they are. */
+#include "driver/driver.h"
+
+#include <string.h>
+
+static const char *const language_names[] = {
+    [INPUT_C] = "c",
+    [INPUT_CXX] = "c++",
+    [INPUT_FORTRAN] = "f95",
+    [INPUT_CUDA] = "cu",
+};
+
+static const char *stage_flag(Stage stage, InputKind kind)
+{
+    switch (stage) {
+    case STAGE_DEPENDENCIES:
+    case STAGE_PREPROCESS:
+        return kind == INPUT_FORTRAN ? "-E -cpp" : "-E";
+    case STAGE_CHECK:
+        return kind == INPUT_CUDA ? "-c" : "-fsyntax-only";
+    case STAGE_SOURCE:
+        return kind == INPUT_CUDA ? "--ptx" : "-S";
+    default:
+        return "-c";
+    }
+}
+
+static void add_fortran_modules(Driver *driver, const Input *input, Command *command)
+{
+    EACH (const char, folder, driver->module_folders)
+        command_add(command, arena_format(driver->arena, "-I%s", folder));
+    /* After -c the user's modules stay where the compiler leaves them, for later runs need them. */
+    if (driver->options.stage == STAGE_LINK) {
+        command_add_pair(command, driver->toolchain.tools[PROGRAM_FC]->family->module_folder, input->folder);
+        PUSH(driver->arena, driver->module_folders, input->folder);
+    }
+}
+
+static void add_headers(Driver *driver, const Input *input, Command *command)
+{
+    /* Only for "quotes", so that math.k does not hide <math.h>. */
+    if (driver->header_folder) {
+        const char *flag = input->kind == INPUT_CUDA ? "-Xcompiler=-iquote" : "-iquote";
+        command_add(command, arena_format(driver->arena, "%s%s", flag, driver->header_folder));
+        outrank_stale_headers(driver, input, command);
+    }
+    command_add(command, arena_format(driver->arena, "-I%s", driver->runtime_folder));
+}
+
+/* kcc's temporaries will be gone by the time make looks for them. */
+static void record_dependencies(Driver *driver, Input *input, const char *depfile)
+{
+    Text rule = text_create(driver->arena);
+    if (!read_file(depfile, &rule))
+        return;
+    input->dependencies.count = 0;
+    Strings files = parse_dependency_rule(driver->arena, rule.bytes);
+    const char *temporaries = path_base(driver->workspace.folder);
+    EACH (const char, file, files)
+        if (!strstr(file, temporaries))
+            PUSH(driver->arena, input->dependencies, file);
+}
+
+bool compile_foreign(Driver *driver, Input *input)
+{
+    const Options *options = &driver->options;
+    Command command;
+    if (!runtime_folder(driver) || !user_code_command(driver, input, &command))
+        return false;
+    const char *depfile = path_join(driver->arena, input->folder, "rule.d");
+    if (input->kind == INPUT_FORTRAN) {
+        add_fortran_modules(driver, input, &command);
+    } else {
+        add_headers(driver, input, &command);
+        if (options->dependencies.wanted) {
+            command_add_flags(&command, options->dependencies.system_headers ? "-MD -MT rule" : "-MMD -MT rule");
+            command_add_pair(&command, "-MF", depfile);
+        }
+    }
+    if (input->kind_was_given)
+        command_add_pair(&command, "-x", language_names[input->kind]);
+    command_add_flags(&command, stage_flag(options->stage, input->kind));
+    command_add(&command, input->path);
+    input->object = arena_format(driver->arena, "%s/%s.o", input->folder, input->module_name);
+    command_add_pair(&command, "-o", input->object);
+    if (command_run(&driver->workspace, &command) != RUN_SUCCEEDED)
+        return false;
+    if (strcmp(input->path, "-") != 0)
+        PUSH(driver->arena, input->dependencies, input->path);
+    record_dependencies(driver, input, depfile);
+    return true;
+}

@@ -1,0 +1,73 @@
+/* What kind of file each input is. */
+#include "driver/options.h"
+#include "driver/system.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const struct {
+    InputKind kind;
+    const char *suffixes;
+    const char *languages; /* its names after -x */
+} kinds[] = {
+    {INPUT_KERNEL, ".k", "k"},
+    {INPUT_C, ".c", "c"},
+    {INPUT_CXX, ".cpp .cc .cxx .c++ .C", "c++"},
+    {INPUT_FORTRAN, ".f90 .F90 .f95 .F95 .f03 .F03 .f08 .F08 .f .F", "f95 fortran"},
+    {INPUT_CUDA, ".cu", "cu cuda"},
+    {INPUT_OBJECT, ".o", ""},
+    {INPUT_ARCHIVE, ".a", ""},
+    {INPUT_SHARED, ".so", ""},
+};
+
+bool input_is_source(const Input *input)
+{
+    return input->kind < INPUT_OBJECT;
+}
+
+/* libfoo.so, or libfoo.so.1.2 */
+bool is_shared_library_name(const char *path)
+{
+    size_t length = strlen(path);
+    while (length && (isdigit((unsigned char)path[length - 1]) || path[length - 1] == '.'))
+        length--;
+    return length >= 3 && strncmp(path + length - 3, ".so", 3) == 0 && (!path[length] || path[length] == '.');
+}
+
+bool inputs_check_language(Context *context, const char *language)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (*language && word_list_has(kinds[i].languages, language))
+            return true;
+    if (strcmp(language, "cl") == 0)
+        report_error(context, NOWHERE, "'-x cl': OpenCL C input is not supported yet");
+    else
+        report_error(context, NOWHERE, "unknown language '%s' after -x; use k, c, c++, f95, cu or none", language);
+    return false;
+}
+
+static void add(Context *context, Options *options, Input input)
+{
+    PUSH(context->arena, options->inputs, arena_copy(context->arena, &input, sizeof input));
+}
+
+void inputs_add_file(Context *context, Options *options, const char *path, const char *language)
+{
+    const char *suffix = is_shared_library_name(path) ? ".so" : strcmp(path, "-") == 0 ? ".k" : path_suffix(path);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (language ? word_list_has(kinds[i].languages, language)
+                     : *suffix && word_list_has(kinds[i].suffixes, suffix)) {
+            add(context, options, (Input){.kind = kinds[i].kind, .path = path, .kind_was_given = language != NULL});
+            return;
+        }
+    }
+    if (strcmp(suffix, ".cl") == 0)
+        report_error(context, NOWHERE, "%s: OpenCL C (.cl) input is not supported yet", path);
+    else
+        report_error(context, NOWHERE, "%s: unknown kind of file; if it holds kernels, put '-x k' before it", path);
+}
+
+void inputs_add_link_flag(Context *context, Options *options, const char *flag)
+{
+    add(context, options, (Input){.kind = INPUT_LINK_FLAG, .path = flag});
+}

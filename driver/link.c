@@ -1,0 +1,204 @@
+/* From objects to a program, a shared library or an archive. */
+#include "driver/driver.h"
+
+#include <string.h>
+
+/* At a link, each of these adds start-up code that flushes subnormals to zero in the whole process. */
+static const char fast_math_flags[] = "-ffast-math -Ofast -funsafe-math-optimizations -mdaz-ftz -fast";
+
+static bool is_shared(const Options *options, const char *output)
+{
+    return options->shared || is_shared_library_name(output);
+}
+
+bool is_library(const Options *options, const char *output)
+{
+    return is_shared(options, output) || ends_with(output, ".a");
+}
+
+/* ---- Libraries ---- */
+
+static bool add_fortran_libraries(Driver *driver, Command *command)
+{
+    const Tool *fortran = toolchain_find(&driver->toolchain, PROGRAM_FC);
+    if (!fortran || !fortran->family->fortran_libraries)
+        return fortran != NULL;
+    /* The C compiler may be of another version or family, and not look there. */
+    Command question = tool_command(&driver->toolchain, fortran);
+    command_add(&question, "-print-file-name=libgfortran.so");
+    const char *answer = command_ask(&driver->workspace, &question);
+    if (answer && answer[0] == '/')
+        command_add(command, arena_format(driver->arena, "-L%.*s", (int)(path_base(answer) - answer - 1), answer));
+    command_add_flags(command, fortran->family->fortran_libraries);
+    return true;
+}
+
+static bool add_libraries(Driver *driver, const Needs *needs, const Tool *linker, Command *command)
+{
+    if (needs->openmp)
+        command_add_flags(command, linker->family->openmp);
+    if (needs->fortran && !add_fortran_libraries(driver, command))
+        return false;
+    if (needs->cuda) {
+        const Tool *nvcc = toolchain_find(&driver->toolchain, PROGRAM_NVCC);
+        if (!nvcc)
+            return false;
+        cuda_add_libraries(&driver->toolchain, nvcc, command);
+    }
+    if (needs->runtime || needs->cuda)
+        command_add(command, "-ldl");
+    command_add_flags(command, "-lpthread -lm");
+    return true;
+}
+
+/* Beside an installed kcc wherever it has been moved, in its build folder, or where it was configured to go. */
+static const char *folder_of_libkrt(Arena *arena)
+{
+    static const char *const neighbours[] = {"../lib", "../lib64", ".libs", "runtime/.libs"};
+    const char *kcc = path_resolve(arena, PATH_OF_KCC);
+    for (size_t i = 0; kcc && i < COUNT_OF(neighbours); i++) {
+        const char *folder = path_resolve(arena, path_beside(arena, kcc, neighbours[i]));
+        if (folder && file_exists(path_join(arena, folder, "libkrt.so")))
+            return folder;
+    }
+    return KCC_LIBDIR;
+}
+
+bool print_libraries(Driver *driver)
+{
+    Needs needs = {0};
+    if (!driver->options.inputs.count)
+        needs_add_target(driver, &needs, driver->options.target);
+    const Tool *linker = toolchain_find_linker(&driver->toolchain, PROGRAM_CC);
+    if (!linker || !needs_of_inputs(driver, &needs))
+        return false;
+    Command flags = {.arena = driver->arena};
+    if (needs.runtime && !needs.runtime_in_object && !needs.runtime_in_archive) {
+        const char *folder = folder_of_libkrt(driver->arena);
+        command_add(&flags, arena_format(driver->arena, "-L%s", folder));
+        command_add(&flags, arena_format(driver->arena, "-Wl,-rpath,%s", folder));
+        command_add(&flags, "-lkrt");
+    }
+    if (!add_libraries(driver, &needs, linker, &flags))
+        return false;
+    const char *line = arena_format(driver->arena, "%s\n", quote_words(driver->arena, flags.words));
+    return output_text(&driver->workspace, "-", line, OUTPUT_PLAIN);
+}
+
+/* ---- Linking ---- */
+
+static const Tool *choose_linker(Driver *driver, const Needs *needs)
+{
+    Program program = needs->cxx ? PROGRAM_CXX : PROGRAM_CC;
+    if (needs->fortran) {
+        const Tool *fortran = toolchain_find(&driver->toolchain, PROGRAM_FC);
+        if (!fortran)
+            return NULL;
+        if (!fortran->family->fortran_libraries)
+            program = PROGRAM_FC;
+    }
+    return toolchain_find_linker(&driver->toolchain, program);
+}
+
+static void add_unless_fast_math(Command *command, Strings words)
+{
+    EACH (const char, word, words)
+        if (!word_list_has(fast_math_flags, word))
+            command_add(command, word);
+}
+
+static bool mentions_sanitizer(const Command *command)
+{
+    EACH (const char, word, command->words)
+        if (starts_with(word, "-fsanitize="))
+            return true;
+    return false;
+}
+
+static bool add_shared_library_flags(Driver *driver, const Needs *needs, Command *command)
+{
+    Workspace *workspace = &driver->workspace;
+    const char *script =
+        workspace_write(workspace, workspace_root(workspace), "exports.map", export_script(driver->arena, needs));
+    if (!script)
+        return false;
+    /* -Bsymbolic: a kernel must not call another library's kernel of the same name.
+     * nodelete: OpenMP's threads and the atfork handlers outlive a dlclose. */
+    command_add_flags(command, "-shared -Wl,-Bsymbolic -Wl,-z,nodelete");
+    /* The user's own code, and a sanitizer's, may count on the program to define what it calls. */
+    if (!needs->has_foreign_code && !mentions_sanitizer(command))
+        command_add(command, "-Wl,-z,defs");
+    if (needs->cuda)
+        command_add(command, "-Wl,--exclude-libs,libcudart_static.a");
+    command_add_pair(command, "-Xlinker", arena_format(driver->arena, "--version-script=%s", script));
+    return true;
+}
+
+static bool linker_command(Driver *driver, const Needs *needs, const char *runtime, bool shared, Command *command)
+{
+    const Options *options = &driver->options;
+    const Tool *linker = choose_linker(driver, needs);
+    if (!linker)
+        return false;
+    add_unless_fast_math(command, linker->words);
+    add_unless_fast_math(command, linker->flags);
+    add_unless_fast_math(command, options->compiler_flags);
+    if (shared && !add_shared_library_flags(driver, needs, command))
+        return false;
+    EACH (const char, folder, options->library_folders)
+        command_add(command, arena_format(driver->arena, "-L%s", folder));
+    /* First, so that an archive's copy is never pulled in beside it. */
+    if (runtime)
+        command_add(command, runtime);
+    EACH (Input, input, options->inputs)
+        command_add(command, input_is_source(input) ? input->object : input->path);
+    return add_libraries(driver, needs, linker, command);
+}
+
+static bool archiver_command(Driver *driver, const char *runtime, const char *archive, Command *command)
+{
+    const Tool *archiver = toolchain_find(&driver->toolchain, PROGRAM_AR);
+    if (!archiver)
+        return false;
+    *command = tool_command(&driver->toolchain, archiver);
+    command_add_pair(command, "rcs", archive);
+    EACH (Input, input, driver->options.inputs) {
+        if (input->kind == INPUT_ARCHIVE || input->kind == INPUT_SHARED) {
+            report_error(driver->context, NOWHERE,
+                         "a static library cannot hold the library '%s'; name it when the program is linked",
+                         input->path);
+            return false;
+        }
+        if (input->kind != INPUT_LINK_FLAG)
+            command_add(command, input_is_source(input) ? input->object : input->path);
+    }
+    if (runtime)
+        command_add(command, runtime);
+    return true;
+}
+
+bool link_output(Driver *driver, const char *output)
+{
+    Needs needs = {0};
+    if (!workspace_root(&driver->workspace) || !needs_of_inputs(driver, &needs))
+        return false;
+    const char *runtime = NULL;
+    if (needs.runtime && !needs.runtime_in_object) {
+        runtime = compile_runtime(driver);
+        if (!runtime)
+            return false;
+    }
+    bool shared = is_shared(&driver->options, output), archive = !shared && is_library(&driver->options, output);
+    const char *linked = path_join(driver->arena, driver->workspace.folder, "linked");
+    Command command = {.arena = driver->arena};
+    if (archive ? !archiver_command(driver, runtime, linked, &command)
+                : !linker_command(driver, &needs, runtime, shared, &command))
+        return false;
+    if (!archive)
+        command_add_pair(&command, "-o", linked);
+    RunResult result = command_run(&driver->workspace, &command);
+    if (result == RUN_FAILED)
+        report_error(driver->context, NOWHERE, "linking '%s' failed (-v shows the command)", output);
+    return result == RUN_SUCCEEDED &&
+           output_file(&driver->workspace, output, linked, archive ? OUTPUT_PLAIN : OUTPUT_EXECUTABLE);
+}

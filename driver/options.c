@@ -1,0 +1,401 @@
+/* The table of options, and what each one sets. */
+#include "driver/options.h"
+#include "driver/system.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    Context *context;
+    Arena *arena;
+    Options *options;
+    const char *argument; /* as typed */
+    const char *language; /* of the last -x */
+    const char *emit;     /* the value of an earlier -emit */
+} Parser;
+
+/* ---- Values ---- */
+
+/* The place of `value` among `choices`, which spaces separate; -1 after an error. */
+static int choose(Parser *parser, const char *what, const char *value, const char *choices)
+{
+    Strings words = {0};
+    split_words(parser->arena, choices, &words);
+    Suggestion suggestion = {.typo = value};
+    Text list = text_create(parser->arena);
+    for (size_t i = 0; i < words.count; i++) {
+        if (strcmp(value, words.items[i]) == 0)
+            return (int)i;
+        suggestion_offer(&suggestion, words.items[i]);
+        text_format(&list, "%s%s", i == 0 ? "" : i + 1 == words.count ? " or " : ", ", words.items[i]);
+    }
+    if (suggestion.best)
+        text_format(&list, "; did you mean '%s'?", suggestion.best);
+    report_error(parser->context, NOWHERE, "unknown %s '%s'; use %s", what, value, list.bytes);
+    return -1;
+}
+
+static const char *check_identifier(Parser *parser, const char *value)
+{
+    bool valid = !isdigit((unsigned char)*value);
+    for (const char *at = value; *at; at++)
+        valid = valid && (isalnum((unsigned char)*at) || *at == '_');
+    if (!valid)
+        report_error(parser->context, NOWHERE, "'%s': '%s' is not a C identifier", parser->argument, value);
+    return value;
+}
+
+static void refuse_for_now(Parser *parser, const char *value)
+{
+    (void)value;
+    report_error(parser->context, NOWHERE, "'%s' is not supported yet", parser->argument);
+}
+
+static void stop_at(Options *options, Stage stage)
+{
+    if (stage < options->stage)
+        options->stage = stage;
+}
+
+/* ---- Options that do more than store their value ---- */
+
+static void select_target(Parser *parser, const char *what, const char *name)
+{
+    Text names = text_create(parser->arena);
+    for (size_t i = 0; target_at(i); i++)
+        text_format(&names, "%s ", target_at(i)->name);
+    if (choose(parser, what, name, names.bytes) >= 0)
+        parser->options->target = target_find(name);
+}
+
+static void on_target(Parser *parser, const char *value)
+{
+    select_target(parser, "target", value);
+}
+
+static void on_emit(Parser *parser, const char *value)
+{
+    static const Stage stages[] = {STAGE_HEADER, STAGE_DEVICE, STAGE_IR};
+    if (word_list_has("module bundle json skeleton", value)) {
+        report_error(parser->context, NOWHERE, "'-emit=%s' is not supported yet", value);
+        return;
+    }
+    int choice = choose(parser, "-emit kind", value, "header device ir");
+    if (choice < 0)
+        return;
+    if (parser->emit && strcmp(parser->emit, value) != 0)
+        report_error(parser->context, NOWHERE, "'-emit=%s' and '-emit=%s' need a run each", parser->emit, value);
+    parser->emit = value;
+    stop_at(parser->options, stages[choice]);
+}
+
+static void on_optimize(Parser *parser, const char *value)
+{
+    Options *options = parser->options;
+    options->optimize_was_given = true;
+    if (!*value || strcmp(value, "g") == 0) {
+        options->optimize = 1;
+    } else if (word_list_has("s z", value)) {
+        options->optimize = 2;
+    } else if (strcmp(value, "fast") == 0) {
+        options->optimize = 3;
+        options->fast_math = true;
+    } else if (value[strspn(value, "0123456789")]) {
+        report_error(parser->context, NOWHERE, "unknown level '%s'; use -O0, -O1, -O2 or -O3", parser->argument);
+    } else {
+        long level = strtol(value, NULL, 10);
+        options->optimize = level < 3 ? (int)level : 3;
+    }
+}
+
+static void on_contract(Parser *parser, const char *value)
+{
+    parser->options->contract = choose(parser, "-ffp-contract style", value, "off on fast") != 0;
+    parser->options->contract_was_given = true;
+}
+
+static void on_openmp(Parser *parser, const char *value)
+{
+    (void)value;
+    parser->options->no_openmp = starts_with(parser->argument, "-fno-");
+    parser->options->openmp_everywhere = !parser->options->no_openmp;
+}
+
+static void on_dump(Parser *parser, const char *value)
+{
+    parser->options->dump_after = value ? value : "all";
+}
+
+static void on_prefix(Parser *parser, const char *value)
+{
+    parser->options->prefix = check_identifier(parser, value);
+}
+
+static void on_module_name(Parser *parser, const char *value)
+{
+    parser->options->module_name = check_identifier(parser, value);
+}
+
+static void on_macro(Parser *parser, const char *value)
+{
+    PUSH(parser->arena, parser->options->preprocess.macros, (MacroOption){parser->argument[1] == 'U', value});
+}
+
+/* -M, -MM, -MD and -MMD */
+static void on_dependencies(Parser *parser, const char *value)
+{
+    (void)value;
+    parser->options->dependencies.wanted = true;
+    parser->options->dependencies.system_headers = !starts_with(parser->argument, "-MM");
+    if (!ends_with(parser->argument, "D"))
+        stop_at(parser->options, STAGE_DEPENDENCIES);
+}
+
+static void on_library(Parser *parser, const char *value)
+{
+    inputs_add_link_flag(parser->context, parser->options, arena_format(parser->arena, "-l%s", value));
+}
+
+static void on_linker_flags(Parser *parser, const char *value)
+{
+    (void)value;
+    inputs_add_link_flag(parser->context, parser->options, parser->argument);
+}
+
+static void on_language(Parser *parser, const char *value)
+{
+    if (strcmp(value, "none") == 0)
+        parser->language = NULL;
+    else if (inputs_check_language(parser->context, value))
+        parser->language = value;
+}
+
+static void on_warning(Parser *parser, const char *value)
+{
+    Diagnostics *diagnostics = &parser->context->diagnostics;
+    if (strcmp(parser->argument, "-w") == 0)
+        diagnostics->silence_warnings = true;
+    else if (word_list_has("-Werror -Wno-error", parser->argument))
+        diagnostics->warnings_are_errors = parser->argument[2] == 'e';
+    else if (value)
+        PUSH(parser->arena, diagnostics->disabled, value);
+    PUSH(parser->arena, parser->options->warning_flags, parser->argument);
+}
+
+static bool terminal_has_color(void)
+{
+    const char *terminal = getenv("TERM"), *no_color = getenv("NO_COLOR");
+    return isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0 && !(no_color && *no_color);
+}
+
+static void on_color(Parser *parser, const char *value)
+{
+    enum { NEVER, ALWAYS, AUTO };
+    int when = starts_with(parser->argument, "-fno-") ? NEVER : ALWAYS;
+    if (value)
+        when = choose(parser, "-fdiagnostics-color value", value, "never always auto");
+    parser->context->diagnostics.color = when == ALWAYS || (when == AUTO && terminal_has_color());
+}
+
+/* ---- The table ---- */
+
+typedef enum {
+    FLAG,               /* -c */
+    JOINED,             /* -march=native */
+    JOINED_OR_EMPTY,    /* -O2, -O */
+    SEPARATE,           /* -include FILE */
+    JOINED_OR_SEPARATE, /* -IDIR, -I DIR */
+    EQUALS_OR_SEPARATE, /* -target=c, -target c */
+} Form;
+
+typedef enum { NOTHING, SET, CLEAR, STORE, APPEND, APPEND_ARGUMENT, STOP, CALL } Action;
+
+typedef struct {
+    const char *name;
+    Form form;
+    Action action;
+    size_t operand; /* a stage for STOP, and otherwise the offset of a field of Options */
+    void (*handler)(Parser *parser, const char *value);
+} Option;
+
+#define FIELD(action, name) action, offsetof(Options, name), NULL
+#define STOPS_AT(stage) STOP, stage, NULL
+#define CALLS(handler) CALL, 0, handler
+#define ALWAYS_SO NOTHING, 0, NULL
+
+/* The first match wins, so a name comes before any joined option that it begins with. */
+static const Option table[] = {
+    {"-target", EQUALS_OR_SEPARATE, CALLS(on_target)},
+    {"--target", EQUALS_OR_SEPARATE, CALLS(on_target)},
+    {"-o", JOINED_OR_SEPARATE, FIELD(STORE, output)},
+    {"-shared", FLAG, FIELD(SET, shared)},
+    {"-E", FLAG, STOPS_AT(STAGE_PREPROCESS)},
+    {"-fsyntax-only", FLAG, STOPS_AT(STAGE_CHECK)},
+    {"-S", FLAG, STOPS_AT(STAGE_SOURCE)},
+    {"-c", FLAG, STOPS_AT(STAGE_OBJECT)},
+    {"-emit", EQUALS_OR_SEPARATE, CALLS(on_emit)},
+    {"-fdump-ir", FLAG, CALLS(on_dump)},
+    {"-fdump-ir=", JOINED, CALLS(on_dump)},
+    {"-fprefix=", JOINED_OR_EMPTY, CALLS(on_prefix)},
+    {"-fmodule-name=", JOINED, CALLS(on_module_name)},
+    {"-x", JOINED_OR_SEPARATE, CALLS(on_language)},
+
+    {"-D", JOINED_OR_SEPARATE, CALLS(on_macro)},
+    {"-U", JOINED_OR_SEPARATE, CALLS(on_macro)},
+    {"-I", JOINED_OR_SEPARATE, FIELD(APPEND, preprocess.include_directories)},
+    {"-include", SEPARATE, FIELD(APPEND, preprocess.forced_includes)},
+    {"-M", FLAG, CALLS(on_dependencies)},
+    {"-MM", FLAG, CALLS(on_dependencies)},
+    {"-MD", FLAG, CALLS(on_dependencies)},
+    {"-MMD", FLAG, CALLS(on_dependencies)},
+    {"-MP", FLAG, FIELD(SET, dependencies.phony_targets)},
+    {"-MF", JOINED_OR_SEPARATE, FIELD(STORE, dependencies.file)},
+    {"-MT", JOINED_OR_SEPARATE, FIELD(APPEND, dependencies.targets)},
+    {"-MQ", JOINED_OR_SEPARATE, FIELD(APPEND, dependencies.quoted_targets)},
+
+    {"-O", JOINED_OR_EMPTY, CALLS(on_optimize)},
+    {"-march=", JOINED, FIELD(STORE, march)},
+    {"-arch", EQUALS_OR_SEPARATE, FIELD(STORE, arch)},
+    {"-ffp-contract=", JOINED, CALLS(on_contract)},
+    {"-ffast-math", FLAG, FIELD(SET, fast_math)},
+    {"-fno-fast-math", FLAG, FIELD(CLEAR, fast_math)},
+    {"-fopenmp", FLAG, CALLS(on_openmp)},
+    {"-fno-openmp", FLAG, CALLS(on_openmp)},
+    {"-fPIC", FLAG, ALWAYS_SO},
+    {"-fpic", FLAG, ALWAYS_SO},
+    {"-g", JOINED_OR_EMPTY, FIELD(APPEND_ARGUMENT, debug_flags)},
+    {"-std=", JOINED, FIELD(STORE, standard)},
+    {"-pthread", FLAG, FIELD(SET, threads)},
+    {"-Xcompiler", EQUALS_OR_SEPARATE, FIELD(APPEND, compiler_flags)},
+
+    {"-L", JOINED_OR_SEPARATE, FIELD(APPEND, library_folders)},
+    {"-l", JOINED_OR_SEPARATE, CALLS(on_library)},
+    {"-Wl,", JOINED, CALLS(on_linker_flags)},
+    {"--print-libs", FLAG, FIELD(SET, print_libraries)},
+
+    {"-w", FLAG, CALLS(on_warning)},
+    {"-Wall", FLAG, CALLS(on_warning)},
+    {"-Wextra", FLAG, CALLS(on_warning)},
+    {"-Werror", FLAG, CALLS(on_warning)},
+    {"-Wno-", JOINED, CALLS(on_warning)},
+    {"-fdiagnostics-color", FLAG, CALLS(on_color)},
+    {"-fdiagnostics-color=", JOINED, CALLS(on_color)},
+    {"-fno-diagnostics-color", FLAG, CALLS(on_color)},
+    {"-v", FLAG, FIELD(SET, verbose)},
+    {"-###", FLAG, FIELD(SET, dry_run)},
+    {"-save-temps", FLAG, FIELD(SET, save_temporaries)},
+    {"--help", FLAG, FIELD(SET, print_help)},
+    {"--version", FLAG, FIELD(SET, print_version)},
+
+    {"-fsanitize=", JOINED, CALLS(refuse_for_now)},
+    {"-fopt-info", JOINED_OR_EMPTY, CALLS(refuse_for_now)},
+    {"-fannotate", FLAG, CALLS(refuse_for_now)},
+    {"--param", EQUALS_OR_SEPARATE, CALLS(refuse_for_now)},
+    {"--check", FLAG, CALLS(refuse_for_now)},
+};
+
+static bool matches(const Option *option, const char *argument)
+{
+    if (!starts_with(argument, option->name))
+        return false;
+    char next = argument[strlen(option->name)];
+    switch (option->form) {
+    case FLAG:
+    case SEPARATE:
+        return !next;
+    case EQUALS_OR_SEPARATE:
+        return !next || next == '=';
+    default:
+        return true;
+    }
+}
+
+static void apply(Parser *parser, const Option *option, const char *value)
+{
+    void *field = (char *)parser->options + option->operand;
+    switch (option->action) {
+    case NOTHING:
+        break;
+    case SET:
+    case CLEAR:
+        *(bool *)field = option->action == SET;
+        break;
+    case STORE:
+        *(const char **)field = value;
+        break;
+    case APPEND:
+    case APPEND_ARGUMENT:
+        PUSH(parser->arena, *(Strings *)field, option->action == APPEND ? value : parser->argument);
+        break;
+    case STOP:
+        stop_at(parser->options, (Stage)option->operand);
+        break;
+    case CALL:
+        option->handler(parser, value);
+        break;
+    }
+}
+
+static void report_unknown(Parser *parser)
+{
+    const char *argument = parser->argument;
+    size_t length = strcspn(argument, "=");
+    const char *value = argument + length;
+    Suggestion suggestion = {.typo = arena_string(parser->arena, argument, length)};
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (strlen(table[i].name) > 2)
+            suggestion_offer(&suggestion, arena_string(parser->arena, table[i].name, strcspn(table[i].name, "=")));
+    if (suggestion.best && strcmp(suggestion.best, suggestion.typo) != 0)
+        report_error(parser->context, NOWHERE, "unknown option '%s'; did you mean '%s%s'?", argument, suggestion.best,
+                     value);
+    else
+        report_error(parser->context, NOWHERE,
+                     "unknown option '%s'; see --help, or pass it to the toolchain with -Xcompiler", argument);
+}
+
+/* Returns whether the option took `next` as its value. */
+static bool parse_option(Parser *parser, const char *next)
+{
+    const Option *option = table;
+    while (option < table + COUNT_OF(table) && !matches(option, parser->argument))
+        option++;
+    if (option == table + COUNT_OF(table)) {
+        report_unknown(parser);
+        return false;
+    }
+    const char *value = parser->argument + strlen(option->name);
+    bool takes_next = !*value && option->form >= SEPARATE;
+    if (takes_next)
+        value = next;
+    else if (option->form == EQUALS_OR_SEPARATE)
+        value++;
+
+    if (option->form == FLAG)
+        apply(parser, option, NULL);
+    else if (option->form == JOINED_OR_EMPTY || (value && *value))
+        apply(parser, option, value);
+    else
+        report_error(parser->context, NOWHERE, "missing argument to '%s'", option->name);
+    return takes_next;
+}
+
+bool options_parse(Context *context, int count, char **arguments, Options *options)
+{
+    *options = (Options){.stage = STAGE_LINK, .optimize = 3, .contract = true, .prefix = ""};
+    context->diagnostics.color = terminal_has_color();
+    Parser parser = {.context = context, .arena = context->arena, .options = options};
+    Strings words = expand_response_files(context, count, arguments, &options->response_files);
+    for (size_t i = 0; i < words.count; i++) {
+        parser.argument = words.items[i];
+        if (parser.argument[0] != '-' || !parser.argument[1])
+            inputs_add_file(context, options, parser.argument, parser.language);
+        else if (parse_option(&parser, i + 1 < words.count ? words.items[i + 1] : NULL))
+            i++;
+    }
+    const char *from_environment = getenv("KCC_TARGET");
+    if (!options->target)
+        select_target(&parser, "KCC_TARGET", from_environment && *from_environment ? from_environment : "c");
+    return context->diagnostics.error_count == 0;
+}

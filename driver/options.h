@@ -1,0 +1,110 @@
+/* The command line, parsed. */
+#ifndef KCC_DRIVER_OPTIONS_H
+#define KCC_DRIVER_OPTIONS_H
+
+#include "codegen/codegen.h"
+#include "lexer/lexer.h"
+#include "support/support.h"
+
+/* In the order of the pipeline: of several that are asked for, the earliest wins. */
+typedef enum {
+    STAGE_DEPENDENCIES,
+    STAGE_PREPROCESS,
+    STAGE_CHECK,
+    STAGE_IR,
+    STAGE_HEADER,
+    STAGE_DEVICE,
+    STAGE_SOURCE,
+    STAGE_OBJECT,
+    STAGE_LINK,
+} Stage;
+
+typedef enum {
+    INPUT_KERNEL,
+    INPUT_C,
+    INPUT_CXX,
+    INPUT_FORTRAN,
+    INPUT_CUDA,
+    INPUT_OBJECT,
+    INPUT_ARCHIVE,
+    INPUT_SHARED,
+    INPUT_LINK_FLAG, /* -l or -Wl, whose place among the files matters */
+} InputKind;
+
+typedef struct {
+    InputKind kind;
+    const char *path;
+    bool kind_was_given; /* by -x */
+
+    /* What the stages make of it. */
+    const char *module_name;
+    const char *text; /* the output of a stage that ends in text */
+    Generated generated;
+    const char *folder; /* its own, among the temporaries */
+    const char *object;
+    Strings dependencies;
+} Input;
+
+typedef struct {
+    bool wanted, system_headers, phony_targets;
+    const char *file;
+    Strings targets;        /* -MT, as they are to be written */
+    Strings quoted_targets; /* -MQ */
+} DependencyOptions;
+
+typedef struct {
+    VECTOR(Input *) inputs;
+    Strings response_files;
+    const char *output;
+    Stage stage;
+    bool shared;
+
+    const Target *target;
+    const char *prefix, *module_name;
+    int optimize;
+    bool optimize_was_given;
+    const char *dump_after;
+
+    PreprocessOptions preprocess;
+    DependencyOptions dependencies;
+
+    const char *march, *arch;
+    bool contract, contract_was_given, fast_math, no_openmp, openmp_everywhere;
+    Strings debug_flags;
+    bool threads;
+    Strings compiler_flags; /* -Xcompiler */
+    Strings warning_flags;  /* for the user's own C, C++, Fortran and CUDA */
+    const char *standard;   /* likewise */
+    Strings library_folders;
+
+    bool verbose, dry_run, save_temporaries;
+    bool print_help, print_version, print_libraries;
+} Options;
+
+/* Also sets up the context's diagnostics. False after errors. */
+bool options_parse(Context *context, int count, char **arguments, Options *options);
+
+/* ---- help.c ---- */
+
+const char *help_text(void);
+
+/* ---- inputs.c ---- */
+
+/* `language` is that of the last -x, or null. */
+void inputs_add_file(Context *context, Options *options, const char *path, const char *language);
+void inputs_add_link_flag(Context *context, Options *options, const char *flag);
+bool inputs_check_language(Context *context, const char *language);
+bool input_is_source(const Input *input);
+bool is_shared_library_name(const char *path);
+
+/* ---- words.c ---- */
+
+/* Splits as a shell would, with quotes and backslashes but no expansion. False if a quote is left open. */
+bool split_words(Arena *arena, const char *text, Strings *words);
+const char *skip_byte_order_mark(const char *text);
+/* Replaces each @file among the arguments with the words in it. */
+Strings expand_response_files(Context *context, int count, char **arguments, Strings *files_read);
+/* One line that a shell would split into these words again. */
+const char *quote_words(Arena *arena, Strings words);
+
+#endif

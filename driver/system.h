@@ -1,0 +1,109 @@
+/* The driver's dealings with the operating system: paths, files, temporaries, outputs and processes. */
+#ifndef KCC_DRIVER_SYSTEM_H
+#define KCC_DRIVER_SYSTEM_H
+
+#include "support/support.h"
+
+#include <pthread.h>
+#include <sys/types.h>
+
+#define NOWHERE ((Location){0})
+
+/* ---- files.c ---- */
+
+const char *path_base(const char *path);
+const char *path_suffix(const char *path); /* with its dot; empty if there is none */
+const char *path_without_suffix(Arena *arena, const char *path);
+const char *path_stem(Arena *arena, const char *path);
+const char *path_join(Arena *arena, const char *folder, const char *name);
+const char *path_beside(Arena *arena, const char *path, const char *name);
+const char *path_resolve(Arena *arena, const char *path); /* through links; null if there is no such file */
+
+#define PATH_OF_KCC "/proc/self/exe"
+
+bool file_exists(const char *path);
+bool same_file(const char *first, const char *second);
+/* These set errno when they fail. */
+bool read_stream(FILE *stream, Text *text);
+bool read_file(const char *path, Text *text);
+bool write_all(int descriptor, const char *bytes, size_t size);
+bool write_and_close(int descriptor, const char *bytes, size_t size); /* takes what open returned, even -1 */
+/* The names in a folder that end in `suffix`. */
+Strings list_folder(Arena *arena, const char *folder, const char *suffix);
+
+/* ---- workspace.c: what must not outlive kcc, however it ends ---- */
+
+typedef struct {
+    const char *staged, *destination;
+} PendingOutput;
+
+typedef struct {
+    Context *context;
+    Arena *arena;
+    bool verbose, dry_run;
+    Strings inputs; /* never overwritten */
+
+    /* The thread that waits for signals reads the fields below, under the lock. */
+    pthread_mutex_t lock;
+    const char *folder; /* null until it is needed */
+    VECTOR(PendingOutput) pending;
+    pid_t child;
+} Workspace;
+
+/* Each gives a path among the temporaries, or null after an error. */
+const char *workspace_root(Workspace *workspace);
+const char *workspace_folder(Workspace *workspace, const char *name);
+const char *workspace_write(Workspace *workspace, const char *folder, const char *name, const char *text);
+
+void workspace_clean(Workspace *workspace);
+/* From another thread: stops the running tool and cleans up. The workspace stays locked, for the process is ending. */
+void workspace_abandon(Workspace *workspace, int signal_number);
+
+/* ---- outputs.c: written beside their destinations, then all renamed into place ---- */
+
+typedef enum {
+    OUTPUT_PLAIN = 0,
+    OUTPUT_EXECUTABLE = 1,
+    OUTPUT_KEEPS_DATE = 2,   /* left alone if it is unchanged, so that what depends on it is not rebuilt */
+    OUTPUT_SPARES_USERS = 4, /* a name that kcc chose: it replaces only a file that kcc generated */
+} OutputFlags;
+
+bool is_generated_file(Arena *arena, const char *path);
+/* Standard output, a device or a pipe: written in place, and with no files beside it. */
+bool output_is_stream(const char *path);
+/* Reports why `path` cannot be written, so that a build can stop before its slow steps. */
+bool output_check(Workspace *workspace, const char *path, unsigned flags);
+bool output_text(Workspace *workspace, const char *path, const char *text, unsigned flags);
+bool output_file(Workspace *workspace, const char *path, const char *temporary, unsigned flags);
+bool outputs_commit(Workspace *workspace);
+
+/* ---- process.c ---- */
+
+/* Set for every tool, so that a kcc which a wrapper starts does not start the wrapper again. */
+#define NESTED_VARIABLE "KCC_NESTED"
+
+typedef struct {
+    Arena *arena;
+    Strings words;
+} Command;
+
+void command_add(Command *command, const char *word);
+void command_add_pair(Command *command, const char *option, const char *value);
+void command_add_all(Command *command, Strings words);
+/* Adds flags that are written in kcc, with spaces between them. */
+void command_add_flags(Command *command, const char *flags);
+
+typedef enum {
+    RUN_SUCCEEDED,
+    RUN_FAILED,  /* the tool has said why */
+    RUN_STOPPED, /* it did not start, or was killed; that has been reported */
+} RunResult;
+
+/* A step of the build: -v shows it, and -### only shows it. */
+RunResult command_run(Workspace *workspace, const Command *command);
+/* A question for a tool. The answer holds both its output and its errors, and is null if it fails. */
+const char *command_ask(Workspace *workspace, const Command *command);
+/* Looks on PATH, unless the name has a slash. Null if there is no such program. */
+const char *find_program(Arena *arena, const char *name);
+
+#endif

@@ -1,0 +1,199 @@
+/* Finds each tool, in the environment, the configuration file or PATH, and asks a compiler what it is. */
+#include "driver/toolchain.h"
+#include "driver/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+static const struct {
+    const char *variable, *flags_variable;
+    const char *usual_names;
+    const char *role, *package;
+} programs[PROGRAM_COUNT] = {
+    [PROGRAM_CC] = {"CC", "CFLAGS", "cc gcc clang", "C compiler", "gcc"},
+    [PROGRAM_CXX] = {"CXX", "CXXFLAGS", "c++ g++ clang++", "C++ compiler", "g++"},
+    [PROGRAM_FC] = {"FC", "FCFLAGS", "gfortran flang ifx nvfortran", "Fortran compiler", "gfortran"},
+    [PROGRAM_NVCC] = {"NVCC", "NVCCFLAGS", "nvcc /usr/local/cuda/bin/nvcc", "CUDA compiler", "the CUDA toolkit (nvcc)"},
+    [PROGRAM_LD] = {"LD", "LDFLAGS", "", "linker", "gcc"},
+    [PROGRAM_AR] = {"AR", NULL, "ar", "archiver", "binutils"},
+    [PROGRAM_NM] = {"NM", NULL, "nm", "symbol lister", "binutils"},
+};
+
+bool is_toolchain_variable(const char *name, Suggestion *suggestion)
+{
+    for (size_t i = 0; i < PROGRAM_COUNT; i++) {
+        const char *variables[] = {programs[i].variable, programs[i].flags_variable};
+        for (size_t j = 0; j < COUNT_OF(variables) && variables[j]; j++) {
+            if (strcmp(name, variables[j]) == 0)
+                return true;
+            suggestion_offer(suggestion, variables[j]);
+        }
+    }
+    return false;
+}
+
+/* ---- Settings ---- */
+
+static bool split_setting(Context *context, const char *variable, const char *value, Strings *words)
+{
+    if (split_words(context->arena, value, words))
+        return true;
+    report_error(context, NOWHERE, "%s has a quote that is not closed: %s", variable, value);
+    return false;
+}
+
+/* A program's path may hold spaces without quotes, and may begin with ~/. */
+static bool split_program(Context *context, const char *variable, const char *value, Strings *words)
+{
+    const char *home = getenv("HOME");
+    if (home && starts_with(value, "~/"))
+        value = path_join(context->arena, home, value + 2);
+    if (!find_program(context->arena, value))
+        return split_setting(context, variable, value, words);
+    PUSH(context->arena, *words, value);
+    return true;
+}
+
+static bool is_kcc(Arena *arena, const char *name)
+{
+    const char *path = find_program(arena, name);
+    return strcmp(path_base(name), "kcc") == 0 || (path && same_file(path, PATH_OF_KCC));
+}
+
+/* `make CC=kcc` exports CC=kcc. A script that wraps kcc can only be known by its having started this one. */
+static bool leads_back_to_kcc(Arena *arena, Strings words)
+{
+    EACH (const char, word, words)
+        if (is_kcc(arena, word))
+            return true;
+    return words.count && getenv(NESTED_VARIABLE);
+}
+
+/* Environments such as conda's set LD for libtool, to a linker that knows none of a compiler's flags. */
+static bool is_bare_linker(const char *program)
+{
+    const char *name = path_base(program), *dash = strrchr(name, '-');
+    return word_list_has("ld ld.bfd ld.gold ld.lld lld mold", dash ? dash + 1 : name);
+}
+
+/* Leaves the tool's words empty if no setting names it. */
+static bool read_settings(Toolchain *toolchain, Program program, Tool *tool)
+{
+    Context *context = toolchain->workspace->context;
+    const char *variable = programs[program].variable, *flags_variable = programs[program].flags_variable;
+    const char *values[] = {getenv(variable), config_value(toolchain, variable)};
+    const char *flags = flags_variable ? getenv(flags_variable) : NULL;
+    for (size_t i = 0; i < COUNT_OF(values) && !tool->words.count; i++) {
+        Strings words = {0};
+        if (values[i] && !split_program(context, variable, values[i], &words))
+            return false;
+        if (leads_back_to_kcc(context->arena, words))
+            flags = i == 0 ? NULL : flags; /* they are kcc's own, and have come on the command line */
+        else if (words.count && !is_bare_linker(words.items[0]))
+            tool->words = words;
+    }
+    if (flags_variable && !flags)
+        flags = config_value(toolchain, flags_variable);
+    return !flags || split_setting(context, flags_variable, flags, &tool->flags);
+}
+
+/* ---- Finding and identifying ---- */
+
+static bool locate(Context *context, Program program, Tool *tool)
+{
+    const char *variable = programs[program].variable, *role = programs[program].role;
+    if (tool->words.count) {
+        if (find_program(context->arena, tool->words.items[0]))
+            return true;
+        report_error(context, NOWHERE, "cannot find the %s '%s' that %s names; install it, or set %s to another", role,
+                     tool->words.items[0], variable, variable);
+        return false;
+    }
+    Strings names = {0};
+    split_words(context->arena, programs[program].usual_names, &names);
+    EACH (const char, name, names) {
+        if (find_program(context->arena, name) && !is_kcc(context->arena, name)) {
+            PUSH(context->arena, tool->words, name);
+            return true;
+        }
+    }
+    report_error(context, NOWHERE, "no %s found; install %s, or set %s", role, programs[program].package, variable);
+    return false;
+}
+
+static const char *ask(Toolchain *toolchain, const Tool *tool, const char *question)
+{
+    Command command = tool_command(toolchain, tool);
+    command_add(&command, question);
+    return command_ask(toolchain->workspace, &command);
+}
+
+/* Names say nothing: mpicc and ftn may each be any family. */
+static void identify(Toolchain *toolchain, Tool *tool)
+{
+    Arena *arena = toolchain->workspace->arena;
+    const char *version = ask(toolchain, tool, "--version");
+    tool->family = family_from_version(arena, version ? version : "");
+
+    struct utsname host;
+    const char *host_machine = uname(&host) == 0 ? arena_format(arena, "%s", host.machine) : "";
+    const char *triple = ask(toolchain, tool, "-dumpmachine");
+    size_t length = triple ? strcspn(triple, "- \n") : 0;
+    tool->machine = length && triple[length] == '-' ? arena_string(arena, triple, length) : host_machine;
+    tool->is_cross = strcmp(tool->machine, host_machine) != 0;
+}
+
+static Tool *configured_tool(Toolchain *toolchain, Program program)
+{
+    Tool *tool = NEW(toolchain->workspace->arena, Tool);
+    return config_read(toolchain) && read_settings(toolchain, program, tool) ? tool : NULL;
+}
+
+const Tool *toolchain_find(Toolchain *toolchain, Program program)
+{
+    if (toolchain->tools[program])
+        return toolchain->tools[program];
+    Tool *tool = configured_tool(toolchain, program);
+    if (!tool || !locate(toolchain->workspace->context, program, tool))
+        return NULL;
+    if (program != PROGRAM_NVCC && program != PROGRAM_AR && program != PROGRAM_NM)
+        identify(toolchain, tool);
+    toolchain->tools[program] = tool;
+    return tool;
+}
+
+const Tool *toolchain_find_linker(Toolchain *toolchain, Program fallback)
+{
+    const Tool *settings = configured_tool(toolchain, PROGRAM_LD);
+    if (!settings)
+        return NULL;
+    if (settings->words.count)
+        return toolchain_find(toolchain, PROGRAM_LD);
+    const Tool *compiler = toolchain_find(toolchain, fallback);
+    if (!compiler)
+        return NULL;
+    Command flags = {.arena = toolchain->workspace->arena};
+    command_add_all(&flags, compiler->flags);
+    command_add_all(&flags, settings->flags);
+    Tool *linker = arena_copy(flags.arena, compiler, sizeof *compiler);
+    linker->flags = flags.words;
+    return linker;
+}
+
+Command tool_command(Toolchain *toolchain, const Tool *tool)
+{
+    Command command = {.arena = toolchain->workspace->arena};
+    command_add_all(&command, tool->words);
+    return command;
+}
+
+bool tool_has_flag(const Tool *tool, const char *prefix)
+{
+    const Strings lists[] = {tool->words, tool->flags};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        EACH (const char, word, lists[i])
+            if (starts_with(word, prefix))
+                return true;
+    return false;
+}

@@ -1,0 +1,84 @@
+/* Takes one .k file through the compiler's stages, as far as the options ask. */
+#include "driver/driver.h"
+
+#include "ir/ir.h"
+#include "parser/parser.h"
+#include "sema/sema.h"
+
+#include <string.h>
+
+/* Results outlive the compilation's own context. */
+static const char *keep(Driver *driver, const char *text)
+{
+    return text ? arena_string(driver->arena, text, strlen(text)) : NULL;
+}
+
+static bool generate_code(Driver *driver, Module *module, Input *input)
+{
+    const Options *options = &driver->options;
+    GenerateOptions choices = {
+        .optimize = options->optimize,
+        .contract = options->contract,
+        .fast_math = options->fast_math,
+        .dump_after = options->dump_after,
+        .dump_stream = stderr,
+    };
+    Generated generated = {0};
+    if (!generate(module, options->target, &choices, &generated))
+        return false;
+    input->generated = (Generated){
+        .header = keep(driver, generated.header),
+        .source = keep(driver, generated.source),
+        .glue = keep(driver, generated.glue),
+        .device = keep(driver, generated.device),
+    };
+    input->text = options->stage == STAGE_DEVICE ? input->generated.device : input->generated.source;
+    return true;
+}
+
+static bool run_stages(Driver *driver, Context *context, Input *input)
+{
+    const Options *options = &driver->options;
+    PreprocessOptions reading = options->preprocess;
+    reading.target_macro = options->target->macro;
+    const Preprocessed *preprocessed = preprocess_file(context, &reading, input->path);
+    EACH (const char, file, preprocessed->files)
+        PUSH(driver->arena, input->dependencies, keep(driver, file));
+
+    Text text = text_create(driver->arena);
+    if (options->stage <= STAGE_PREPROCESS) {
+        print_preprocessed(context, preprocessed, &text);
+        input->text = text.bytes;
+        return true;
+    }
+
+    SemaOptions naming = {
+        .module_name = input->module_name,
+        .prefix = options->prefix,
+        .source_name = strcmp(input->path, "-") == 0 ? "<stdin>" : path_base(input->path),
+    };
+    Module *module = analyze(context, parse(context, preprocessed), &naming);
+    if (!module || context->diagnostics.error_count)
+        return false;
+    switch (options->stage) {
+    case STAGE_IR:
+        ir_dump(module, &text);
+        input->text = text.bytes;
+        return true;
+    case STAGE_HEADER:
+        input->text = keep(driver, generate_header(module));
+        return true;
+    default:
+        return generate_code(driver, module, input);
+    }
+}
+
+bool translate(Driver *driver, Input *input)
+{
+    Context *context = context_create();
+    context->diagnostics = driver->context->diagnostics;
+    context->diagnostics.error_count = context->diagnostics.warning_count = 0;
+    bool translated = run_stages(driver, context, input) && context->diagnostics.error_count == 0;
+    context_destroy(context);
+    return translated;
+}
