@@ -139,7 +139,11 @@ Expr *ir_address(Module *module, Expr *place)
 {
     if (place->kind == EXPR_INDEX && place->left->type->kind == TYPE_POINTER && ir_is_integer(place->right, 0))
         return place->left;
-    return new_expr(module, EXPR_ADDRESS, type_pointer(module, place->type, place_is_const(place)), place, NULL);
+    const Type *type = type_pointer(module, place->type, place_is_const(place));
+    /* Passes may turn an array into a pointer to its first element, whose own address is something else. */
+    if (place->kind == EXPR_VARIABLE && place->type->kind == TYPE_ARRAY)
+        return new_expr(module, EXPR_CONVERT, type, ir_decay(module, place), NULL);
+    return new_expr(module, EXPR_ADDRESS, type, place, NULL);
 }
 
 Expr *ir_decay(Module *module, Expr *expr)

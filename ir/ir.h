@@ -121,7 +121,7 @@ struct Variable {
     Space space;
 
     Expr *value;     /* of a table: a constant, or an aggregate of them */
-    bool on_device;  /* of a table */
+    bool on_device;  /* a table of device code, or an array of host code that is in device memory */
     Remarks remarks; /* of a table */
 };
 
@@ -423,7 +423,9 @@ struct Function {
     /* It returns a status: 0, one of the runtime's, or FIRST_FAILURE plus an index in the module's failures. What it
      * returned before, if anything, is stored through a last parameter. */
     bool can_fail;
-    bool on_device;
+    bool takes_call; /* host code that reaches a device: printers pass it the runtime's krt_call */
+    bool on_device;  /* it runs inside one iteration of a parallel loop, or in a launch */
+    Function *twin;  /* its copy that is on_device, once there is one */
 };
 
 /* A local array of more bytes than this, or whose size is not fixed, goes to the heap. */
@@ -447,10 +449,12 @@ struct Module {
     Variables tables;
     Functions functions; /* each after those that it calls */
     VECTOR(Failure *) failures;
+    Module *prelude; /* once a pass has needed it */
 };
 
 Module *ir_module(Context *context, const char *name, const char *prefix, const char *source_name);
 Function *ir_function(Module *module, FunctionKind kind, Name name, const Type *result); /* not yet in the module */
+Function *ir_support(Module *module, const char *name, const Type *result);
 Variable *ir_add_parameter(Module *module, Function *function, Variable *variable);
 /* Puts callees before callers, otherwise keeping the order, and adds any callee that is missing. */
 void ir_sort_functions(Module *module);

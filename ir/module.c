@@ -20,6 +20,13 @@ Function *ir_function(Module *module, FunctionKind kind, Name name, const Type *
     return function;
 }
 
+Function *ir_support(Module *module, const char *name, const Type *result)
+{
+    Function *function = ir_function(module, FUNCTION_SUPPORT, intern(module->context, name), result);
+    function->is_pure = true;
+    return function;
+}
+
 Variable *ir_add_parameter(Module *module, Function *function, Variable *variable)
 {
     variable->storage = STORAGE_PARAMETER;

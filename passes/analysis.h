@@ -1,0 +1,56 @@
+/* What passes ask about memory. */
+#ifndef KCC_PASSES_ANALYSIS_H
+#define KCC_PASSES_ANALYSIS_H
+
+#include "passes/passes.h"
+
+/* A set that remembers its order, so that what is made from it is the same on every run. */
+typedef struct {
+    Variables list;
+    Map members;
+} VariableSet;
+
+bool set_add(Module *module, VariableSet *set, Variable *variable); /* true if it is new */
+bool set_has(const VariableSet *set, const Variable *variable);
+bool set_has_any(const VariableSet *set, Variables variables);
+
+/* ---- Where pointers point ----
+ *
+ * A root is a variable that holds memory, or stands for the array that a kernel's caller passed. The answer covers the
+ * whole module at once, whatever the order of statements and whoever the caller, and lasts until a pass adds pointers.
+ */
+
+typedef struct {
+    Module *module;
+    Map roots;          /* of each pointer variable and each function's result: a VariableSet */
+    Map argument_roots; /* of each kernel's array parameters */
+    Map addressed;      /* the variables whose address is taken */
+    bool changed;
+} PointsTo;
+
+PointsTo *points_to_analyze(Module *module);
+Variables pointer_roots(PointsTo *points_to, Expr *pointer);
+Variables place_roots(PointsTo *points_to, Expr *place);
+Variable *argument_root(const PointsTo *points_to, const Variable *kernel_parameter);
+bool is_argument_root(const Variable *root);
+bool is_addressed(const PointsTo *points_to, const Variable *variable);
+
+/* ---- What a piece of code does, with all that it calls ---- */
+
+typedef struct {
+    PointsTo *points_to;
+    VariableSet written; /* variables and roots */
+    VariableSet declared;
+    bool has_parallel_loop, has_loop, has_heap_array, has_assertion, has_atomic, has_launch;
+    Map visited;
+} Effects;
+
+Effects effects_of(PointsTo *points_to, Block block);
+void effects_add(Effects *effects, Block block);
+/* Whether `expr` means the same before the code, and all through it. */
+bool is_invariant(const Effects *effects, Expr *expr);
+
+/* Whether `expr` loads nothing and cannot trap, so that it may be evaluated where the source would not. */
+bool is_harmless(Expr *expr);
+
+#endif

@@ -1,0 +1,57 @@
+/* A helper that is called from inside a parallel loop is compiled differently from the same helper outside one. */
+#include "passes/mapping.h"
+
+/* On the CPU, most helpers can serve both. */
+static bool needs_twin(const Mapper *mapper, const Function *function)
+{
+    if (mapper->options->has_device)
+        return true;
+    Effects effects = effects_of(mapper->points_to, function->body);
+    return effects.has_parallel_loop || effects.has_heap_array;
+}
+
+static Expr *call_twin(void *state, Expr *expr)
+{
+    const Mapper *mapper = state;
+    Module *module = mapper->module;
+    Function *callee = expr->function;
+    if (!callee || callee->on_device || callee->kind == FUNCTION_SUPPORT ||
+        (!callee->twin && !needs_twin(mapper, callee)))
+        return expr;
+    if (!callee->twin) {
+        callee->twin = ir_clone_function(module, callee);
+        callee->twin->kind = FUNCTION_HELPER;
+        callee->twin->on_device = true;
+        ir_rewrite_exprs(module, callee->twin->body, call_twin, state);
+    }
+    return ir_at(module, ir_call(module, callee->twin, expr->arguments), expr->location);
+}
+
+static void separate_loop(Mapper *mapper, Stmt *loop, Block *out)
+{
+    ir_rewrite_exprs(mapper->module, loop->body, call_twin, mapper);
+    ir_add(mapper->module, out, loop);
+}
+
+void separate_device_code(Module *module, const PassOptions *options)
+{
+    Mapper mapper = {module, options, points_to_analyze(module), NULL};
+    EACH (Function, function, module->functions)
+        if (function->on_device)
+            ir_rewrite_exprs(module, function->body, call_twin, &mapper);
+    map_outermost_loops(module, options, separate_loop);
+}
+
+void separate_device_tables(Module *module, const PassOptions *options)
+{
+    (void)options;
+    Map twins = {0};
+    EACH (Variable, table, module->tables) {
+        Variable *twin = ir_clone_variable(module, table, &twins);
+        twin->on_device = true;
+        PUSH(module->arena, module->tables, twin);
+    }
+    EACH (Function, function, module->functions)
+        if (function->on_device && twins.count)
+            function->body = ir_clone_block(module, function->body, &twins);
+}

@@ -1,0 +1,78 @@
+#include "passes/analysis.h"
+
+static void add_written(Effects *effects, Variables roots)
+{
+    EACH (Variable, root, roots)
+        set_add(effects->points_to->module, &effects->written, root);
+}
+
+static bool add_call(void *state, Expr *expr)
+{
+    Effects *effects = state;
+    Module *module = effects->points_to->module;
+    if (expr->builtin && !builtin_is_pure(expr->builtin)) {
+        effects->has_atomic |= expr->builtin->family == BUILTIN_ATOMIC;
+        EACH (Expr, argument, expr->arguments)
+            if (argument->type->kind == TYPE_POINTER && !ir_is_builtin(expr, BUILTIN_ATOMIC_LOAD))
+                add_written(effects, pointer_roots(effects->points_to, argument));
+    }
+    if (expr->function && map_add(module->arena, &effects->visited, expr->function)) {
+        EACH (Variable, parameter, expr->function->parameters)
+            set_add(module, &effects->declared, parameter);
+        effects_add(effects, expr->function->body);
+    }
+    return false;
+}
+
+static bool add_stmt(void *state, Stmt *stmt)
+{
+    Effects *effects = state;
+    if (stmt->variable)
+        set_add(effects->points_to->module, &effects->declared, stmt->variable);
+    if (stmt->kind == STMT_ASSIGN)
+        add_written(effects, place_roots(effects->points_to, stmt->target));
+    effects->has_loop |= ir_is_loop(stmt);
+    effects->has_parallel_loop |= ir_is_parallel(stmt);
+    effects->has_heap_array |= stmt->kind == STMT_DECLARE && type_needs_heap(stmt->variable->type);
+    effects->has_assertion |= stmt->kind == STMT_ASSERT;
+    effects->has_launch |= stmt->kind == STMT_LAUNCH;
+    return ir_search_own_exprs(stmt, add_call, effects);
+}
+
+void effects_add(Effects *effects, Block block)
+{
+    ir_search_stmts(block, add_stmt, effects);
+}
+
+Effects effects_of(PointsTo *points_to, Block block)
+{
+    Effects effects = {.points_to = points_to};
+    effects_add(&effects, block);
+    return effects;
+}
+
+static bool may_change(void *state, Expr *expr)
+{
+    const Effects *effects = state;
+    if (expr->variable && (set_has(&effects->written, expr->variable) || set_has(&effects->declared, expr->variable)))
+        return true;
+    return expr->type->kind == TYPE_POINTER && set_has_any(&effects->written, pointer_roots(effects->points_to, expr));
+}
+
+bool is_invariant(const Effects *effects, Expr *expr)
+{
+    return !ir_search_expr(expr, may_change, (void *)effects);
+}
+
+static bool may_trap(void *state, Expr *expr)
+{
+    (void)state;
+    if (expr->kind == EXPR_BINARY && (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER))
+        return type_is_integer(expr->type) && (expr->right->kind != EXPR_INTEGER || expr->right->integer <= 0);
+    return expr->kind == EXPR_INDEX || expr->function;
+}
+
+bool is_harmless(Expr *expr)
+{
+    return !ir_search_expr(expr, may_trap, NULL);
+}

@@ -1,0 +1,52 @@
+#include "passes/passes.h"
+
+#include <math.h>
+
+static void add_zeroing(Module *module, Block *block, Expr *place)
+{
+    while (place->type->kind == TYPE_ARRAY) {
+        Variable *counter = ir_temporary(module, type_scalar(TYPE_LONG), "element");
+        Stmt *loop = ir_add_for(module, block, counter, ir_int(module, 0), place->type->extent);
+        loop->schedule = SCHEDULE_PARALLEL;
+        block = &loop->body;
+        place = ir_index(module, place, ir_use(module, counter));
+    }
+    ir_add_assign(module, block, place, ir_zero(module, place->type));
+}
+
+static bool is_zero(const Expr *value)
+{
+    if (value->kind == EXPR_REAL)
+        return value->real == 0 && !signbit(value->real);
+    return ir_is_integer(value, 0) || (value->kind == EXPR_AGGREGATE && !value->arguments.count);
+}
+
+static void add_stores(Module *module, Block *block, Expr *place, Expr *value)
+{
+    if (place->type->kind != TYPE_ARRAY) {
+        if (!is_zero(value))
+            ir_add_assign(module, block, place, value);
+        return;
+    }
+    for (size_t i = 0; i < value->arguments.count; i++)
+        add_stores(module, block, ir_index(module, place, ir_int(module, (int64_t)i)), value->arguments.items[i]);
+}
+
+static void expand(void *module, Stmt *stmt, Block *out)
+{
+    ir_add(module, out, stmt);
+    if (stmt->kind != STMT_DECLARE || !stmt->value || !type_needs_heap(stmt->variable->type))
+        return;
+    stmt->variable->is_const = false;
+    Expr *array = ir_use(module, stmt->variable);
+    add_zeroing(module, out, array);
+    add_stores(module, out, array, stmt->value);
+    stmt->value = NULL;
+}
+
+void expand_initializers(Module *module, const PassOptions *options)
+{
+    (void)options;
+    EACH (Function, function, module->functions)
+        ir_expand_stmts(&function->body, expand, module);
+}

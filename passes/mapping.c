@@ -1,0 +1,80 @@
+#include "passes/mapping.h"
+
+static void map_block(Mapper *mapper, Block *block, LoopMapper *map_loop)
+{
+    Block out = {0};
+    EACH (Stmt, stmt, *block) {
+        if (ir_is_parallel(stmt)) {
+            map_loop(mapper, stmt, &out);
+            continue;
+        }
+        map_block(mapper, &stmt->body, map_loop);
+        map_block(mapper, &stmt->otherwise, map_loop);
+        ir_add(mapper->module, &out, stmt);
+    }
+    *block = out;
+}
+
+void map_outermost_loops(Module *module, const PassOptions *options, LoopMapper *map_loop)
+{
+    Mapper mapper = {module, options, points_to_analyze(module), NULL};
+    EACH (Function, function, module->functions) {
+        mapper.function = function;
+        if (!function->on_device)
+            map_block(&mapper, &function->body, map_loop);
+    }
+}
+
+static bool make_loop_serial(void *state, Stmt *stmt)
+{
+    (void)state;
+    if (ir_is_parallel(stmt)) {
+        stmt->schedule = SCHEDULE_SERIAL;
+        stmt->reductions.count = 0;
+    }
+    return false;
+}
+
+void make_serial(Block block)
+{
+    ir_search_stmts(block, make_loop_serial, NULL);
+}
+
+Expr *add_constant(Module *module, Block *block, const char *name, Expr *value)
+{
+    Expr *constant = ir_add_temporary(module, block, name, value);
+    constant->variable->is_const = true;
+    return constant;
+}
+
+void settle_range(Module *module, Stmt *loop, Block *out)
+{
+    const char *name = loop->variable->name;
+    if (!is_harmless(loop->first))
+        loop->first = add_constant(module, out, arena_format(module->arena, "%s_first", name), loop->first);
+    if (!is_harmless(loop->bound))
+        loop->bound = add_constant(module, out, arena_format(module->arena, "%s_end", name), loop->bound);
+}
+
+Expr *iteration_count(Module *module, const Stmt *loop)
+{
+    const Type *wide = type_scalar(TYPE_LONG);
+    if (loop->first->kind == EXPR_INTEGER && loop->first->integer >= 0 && loop->first->integer < 1024)
+        return ir_convert(module, ir_binary(module, OP_SUBTRACT, loop->bound, loop->first), wide);
+    return ir_binary(module, OP_SUBTRACT, ir_convert(module, loop->bound, wide), loop->first);
+}
+
+void replace_stmt(Module *module, Stmt *original, Block replacement, Block *out)
+{
+    bool declares = false;
+    EACH (Stmt, stmt, replacement)
+        declares |= stmt->kind == STMT_DECLARE;
+    Stmt *first = replacement.items[0];
+    if (declares) {
+        first = ir_add(module, out, ir_stmt(module, STMT_BLOCK, original->location));
+        first->body = replacement;
+    } else {
+        ir_add_all(module, out, replacement);
+    }
+    first->remarks = (Remarks){original->remarks.blank_line_before, original->remarks.leading, {0}};
+}

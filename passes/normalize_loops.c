@@ -1,0 +1,134 @@
+/* A loop that already counts up by one keeps its counter. Any other counts its steps, and works the counter out. */
+#include "passes/mapping.h"
+
+static Expr *widen(Module *module, Expr *expr)
+{
+    return ir_convert(module, expr, type_scalar(TYPE_LONG));
+}
+
+static Expr *steps_within(Module *module, Expr *distance, Expr *stride)
+{
+    return ir_is_integer(stride, 1) ? distance : call_prelude(module, "trip_count", EXPRS(module, distance, stride));
+}
+
+static Expr *starts(Module *module, const Stmt *loop)
+{
+    return ir_binary(module, loop->op, ir_convert(module, loop->first, loop->bound->type), loop->bound);
+}
+
+/* An unsigned counter may wrap on its way to the bound. */
+static Expr *count_to_equality(Module *module, const Stmt *loop)
+{
+    const Type *type = type_is_unsigned(loop->variable->type) ? loop->variable->type : type_scalar(TYPE_LONG);
+    Expr *first = loop->first, *bound = ir_convert(module, loop->bound, loop->variable->type);
+    first = ir_convert(module, first, type);
+    bound = ir_convert(module, bound, type);
+    Expr *up = widen(module, ir_convert(module, ir_binary(module, OP_SUBTRACT, bound, first), type));
+    Expr *down = widen(module, ir_convert(module, ir_binary(module, OP_SUBTRACT, first, bound), type));
+    return ir_select(module, ir_binary(module, OP_GREATER, loop->step, ir_int(module, 0)),
+                     steps_within(module, up, loop->step),
+                     steps_within(module, down, ir_unary(module, OP_NEGATE, loop->step)));
+}
+
+static bool counts_up(const Stmt *loop)
+{
+    return loop->op == OP_LESS || loop->op == OP_LESS_EQUAL;
+}
+
+/* As in `for (size_t i = n - 1; i < n; i--)`. */
+static bool ends_by_wrapping(const Stmt *loop)
+{
+    return type_is_unsigned(loop->variable->type) && counts_up(loop) && ir_is_constant(loop->step) &&
+           loop->step->integer < 0;
+}
+
+static Expr *count_steps(Module *module, const Stmt *loop)
+{
+    if (loop->op == OP_NOT_EQUAL)
+        return count_to_equality(module, loop);
+    Expr *high = loop->bound, *low = ir_convert(module, loop->first, loop->bound->type), *stride = loop->step;
+    bool inclusive = loop->op == OP_LESS_EQUAL || loop->op == OP_GREATER_EQUAL, wraps = ends_by_wrapping(loop);
+    if (!counts_up(loop) || wraps) {
+        high = low;
+        low = wraps ? ir_zero(module, high->type) : loop->bound;
+        stride = ir_unary(module, OP_NEGATE, widen(module, stride));
+    }
+    bool is_ulong = high->type->kind == TYPE_ULONG;
+    Expr *distance = is_ulong ? widen(module, ir_binary(module, OP_SUBTRACT, high, low))
+                              : ir_binary(module, OP_SUBTRACT, widen(module, high), widen(module, low));
+    Expr *count = steps_within(module, ir_binary(module, OP_ADD, distance, ir_int(module, inclusive || wraps)), stride);
+    return is_ulong || wraps ? ir_select(module, starts(module, loop), count, ir_long(module, 0)) : count;
+}
+
+/* Serial C would run for ever, or overflow. To run no iterations instead would hide the mistake. */
+static void check_direction(Module *module, const Stmt *loop, bool is_nested, Block *out)
+{
+    if (ends_by_wrapping(loop) || (is_nested && !ir_is_constant(loop->step)))
+        return;
+    Op toward = loop->op == OP_NOT_EQUAL ? OP_NOT_EQUAL : counts_up(loop) ? OP_GREATER : OP_LESS;
+    Expr *advances = ir_binary(module, toward, loop->step, ir_int(module, 0));
+    if (ir_is_integer(advances, true))
+        return;
+    Stmt *check = ir_add(module, out, ir_stmt(module, STMT_ASSERT, loop->location));
+    check->condition = ir_binary(module, OP_OR, advances, ir_unary(module, OP_NOT, starts(module, loop)));
+    check->message = "the step leads to the bound";
+}
+
+static void count_steps_instead(Module *module, Stmt *loop)
+{
+    Variable *counter = loop->variable;
+    Variable *steps = ir_temporary(module, type_scalar(TYPE_LONG), "%s_step", counter->name);
+    bool backward = ir_is_constant(loop->step) && loop->step->integer < 0;
+    Expr *stride = backward ? ir_unary(module, OP_NEGATE, widen(module, loop->step)) : loop->step;
+    Expr *offset = ir_binary(module, OP_MULTIPLY, ir_use(module, steps), stride);
+    Block body = {0};
+    counter->is_const = true;
+    ir_add_declare(module, &body, counter, ir_binary(module, backward ? OP_SUBTRACT : OP_ADD, loop->first, offset));
+    ir_add_all(module, &body, loop->body);
+    loop->bound = count_steps(module, loop);
+    loop->first = ir_long(module, 0);
+    loop->variable = steps;
+    loop->body = body;
+}
+
+static void normalize_loop(PointsTo *points_to, Stmt *loop, bool is_nested, Block *out)
+{
+    Module *module = points_to->module;
+    const Type *type = loop->variable->type;
+    /* Unlike the bound, the first value may come from something that the loop changes. */
+    if (!ir_is_constant(loop->first)) {
+        Effects effects = effects_of(points_to, loop->body);
+        if (!is_invariant(&effects, loop->first))
+            loop->first =
+                add_constant(module, out, arena_format(module->arena, "%s_first", loop->variable->name), loop->first);
+    }
+    check_direction(module, loop, is_nested, out);
+    if ((type->kind != TYPE_INT && type->kind != TYPE_LONG) || loop->bound->type != type ||
+        !ir_is_integer(loop->step, 1) || loop->op == OP_GREATER || loop->op == OP_GREATER_EQUAL)
+        count_steps_instead(module, loop);
+    else if (loop->op == OP_LESS_EQUAL)
+        loop->bound = ir_binary(module, OP_ADD, loop->bound, ir_int(module, 1));
+    loop->op = OP_LESS;
+    loop->step = ir_int(module, 1);
+}
+
+static void normalize_block(PointsTo *points_to, Block *block, bool is_nested)
+{
+    Block out = {0};
+    EACH (Stmt, stmt, *block) {
+        normalize_block(points_to, &stmt->body, is_nested || ir_is_parallel(stmt));
+        normalize_block(points_to, &stmt->otherwise, is_nested);
+        if (ir_is_parallel(stmt))
+            normalize_loop(points_to, stmt, is_nested, &out);
+        ir_add(points_to->module, &out, stmt);
+    }
+    *block = out;
+}
+
+void normalize_loops(Module *module, const PassOptions *options)
+{
+    (void)options;
+    PointsTo *points_to = points_to_analyze(module);
+    EACH (Function, function, module->functions)
+        normalize_block(points_to, &function->body, false);
+}

@@ -1,0 +1,89 @@
+/* From IR to IR. Each target names the passes that it needs, in codegen/targets.c. */
+#ifndef KCC_PASSES_H
+#define KCC_PASSES_H
+
+#include "ir/ir.h"
+
+typedef struct {
+    bool optimize;
+    bool has_device; /* parallel loops become launches, rather than run on the CPU's threads */
+} PassOptions;
+
+/* A pass that refuses the program reports an error to the module's context. */
+typedef void Pass(Module *module, const PassOptions *options);
+
+/* ---- For every target ---- */
+
+/* Turns each serial loop that only counts into a STMT_FOR. */
+Pass find_counted_loops;
+/* Makes each parallel loop count up by one to a bound that it does not reach. */
+Pass normalize_loops;
+/* Turns the initialisers of heap arrays into statements. */
+Pass expand_initializers;
+/* Makes a scan serial if its updates cannot be worked out ahead of its other effects. */
+Pass check_scans;
+/* Gives the code inside parallel loops and launches its own copies of the helpers that it calls. */
+Pass separate_device_code;
+/* Moves the heap arrays of an iteration, and of its helpers, to the top of its outermost parallel loop's body. */
+Pass lift_private_arrays;
+/* Makes functions that can fail return a status. */
+Pass propagate_failures;
+/* Allocates and releases heap arrays. */
+Pass manage_heap;
+/* Removes what nothing reads or calls. */
+Pass prune;
+
+/* ---- For the CPU ---- */
+
+/* Gives each thread one range of an outermost parallel loop, unless the loop is too small to gain. */
+Pass map_to_threads;
+/* Runs innermost parallel loops over vector lanes, and the rest serially. */
+Pass map_to_lanes;
+
+/* ---- For a device ---- */
+
+/* Turns each outermost parallel loop into launches. */
+Pass map_to_grids;
+/* Runs serial loops that walk device arrays in one thread of the device. */
+Pass offload_serial_loops;
+/* Puts what launches use in device memory, and turns the host's accesses to it into copies. */
+Pass place_memory;
+/* Gives device code its own copies of the tables. */
+Pass separate_device_tables;
+/* Works out where each pointer of device code points, with a copy of a helper for each combination. */
+Pass assign_address_spaces;
+
+/* ---- For the C family ---- */
+
+/* Leaves no pointer to an array, and no array of run-time size with more than one dimension. */
+Pass flatten_arrays;
+
+/* ---- What callers see of a kernel ---- */
+
+typedef struct {
+    Variable *variable; /* a copy, which passes leave alone */
+    bool is_written;
+    bool is_overwritten; /* every element is written, and none is read first */
+} KernelParameter;
+
+typedef struct {
+    Name name; /* as exported */
+    Remarks remarks;
+    VECTOR(KernelParameter *) parameters;
+    const Type *result;
+    Function *function;
+} Kernel;
+
+typedef VECTOR(Kernel *) Kernels;
+
+/* Before any pass has run. */
+Kernels describe_kernels(Module *module);
+
+/* ---- For passes, and for targets that remove more ---- */
+
+/* Moves each value that `must_hoist` into a temporary before its statement, unless it is already all that a declaration
+ * or an assignment to a variable holds. A place whose address is taken, or that is written, is not a value. An `&&`,
+ * `||` or `?:` that must be hoisted, or that guards something that must, becomes an `if`. */
+void hoist_exprs(Module *module, Function *function, ExprTest *must_hoist, void *state);
+
+#endif

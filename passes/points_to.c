@@ -1,0 +1,148 @@
+#include "passes/analysis.h"
+
+bool set_add(Module *module, VariableSet *set, Variable *variable)
+{
+    if (!map_add(module->arena, &set->members, variable))
+        return false;
+    PUSH(module->arena, set->list, variable);
+    return true;
+}
+
+bool set_has(const VariableSet *set, const Variable *variable)
+{
+    return map_get(&set->members, variable) != NULL;
+}
+
+bool set_has_any(const VariableSet *set, Variables variables)
+{
+    EACH (Variable, variable, variables)
+        if (set_has(set, variable))
+            return true;
+    return false;
+}
+
+static VariableSet *roots_of(PointsTo *points_to, const void *owner)
+{
+    VariableSet *roots = map_get(&points_to->roots, owner);
+    if (!roots) {
+        roots = NEW(points_to->module->arena, VariableSet);
+        map_put(points_to->module->arena, &points_to->roots, owner, roots);
+    }
+    return roots;
+}
+
+Variables place_roots(PointsTo *points_to, Expr *place)
+{
+    while (place->kind == EXPR_INDEX || place->kind == EXPR_MEMBER) {
+        place = place->left;
+        if (place->type->kind == TYPE_POINTER)
+            return pointer_roots(points_to, place);
+    }
+    return place->variable ? (Variables){&place->variable, 1, 1} : (Variables){0};
+}
+
+Variables pointer_roots(PointsTo *points_to, Expr *pointer)
+{
+    VariableSet either = {0};
+    switch (pointer->kind) {
+    case EXPR_VARIABLE:
+        return roots_of(points_to, pointer->variable)->list;
+    case EXPR_CALL:
+        return roots_of(points_to, pointer->function)->list;
+    case EXPR_ADDRESS:
+        return place_roots(points_to, pointer->left);
+    case EXPR_CONVERT:
+        return pointer_roots(points_to, pointer->left);
+    case EXPR_SELECT:
+        for (size_t side = 0; side < 2; side++) {
+            Variables roots = pointer_roots(points_to, side ? pointer->right : pointer->left);
+            EACH (Variable, root, roots)
+                set_add(points_to->module, &either, root);
+        }
+        return either.list;
+    default:
+        return either.list;
+    }
+}
+
+static void flow(PointsTo *points_to, const void *owner, Expr *value)
+{
+    if (!value || value->type->kind != TYPE_POINTER)
+        return;
+    Variables roots = pointer_roots(points_to, value);
+    VariableSet *set = roots_of(points_to, owner);
+    EACH (Variable, root, roots)
+        points_to->changed |= set_add(points_to->module, set, root);
+}
+
+static bool flow_in_expr(void *state, Expr *expr)
+{
+    PointsTo *points_to = state;
+    if (expr->kind == EXPR_ADDRESS && ir_holder(expr->left))
+        map_add(points_to->module->arena, &points_to->addressed, ir_holder(expr->left));
+    for (size_t i = 0; expr->function && i < expr->function->parameters.count; i++)
+        flow(points_to, expr->function->parameters.items[i], expr->arguments.items[i]);
+    return false;
+}
+
+typedef struct {
+    PointsTo *points_to;
+    Function *function;
+} Walk;
+
+static bool flow_in_stmt(void *state, Stmt *stmt)
+{
+    const Walk *walk = state;
+    if (stmt->kind == STMT_DECLARE)
+        flow(walk->points_to, stmt->variable, stmt->value);
+    else if (stmt->kind == STMT_ASSIGN)
+        flow(walk->points_to, stmt->target->variable, stmt->value);
+    else if (stmt->kind == STMT_RETURN)
+        flow(walk->points_to, walk->function, stmt->value);
+    return ir_search_own_exprs(stmt, flow_in_expr, walk->points_to);
+}
+
+static void add_argument_roots(PointsTo *points_to, const Function *kernel)
+{
+    Module *module = points_to->module;
+    EACH (Variable, parameter, kernel->parameters) {
+        if (parameter->type->kind != TYPE_POINTER)
+            continue;
+        Variable *root = arena_copy(module->arena, parameter, sizeof *parameter);
+        map_put(module->arena, &points_to->argument_roots, parameter, root);
+        set_add(module, roots_of(points_to, parameter), root);
+    }
+}
+
+PointsTo *points_to_analyze(Module *module)
+{
+    PointsTo *points_to = NEW(module->arena, PointsTo);
+    points_to->module = module;
+    EACH (Function, function, module->functions)
+        if (function->kind == FUNCTION_KERNEL)
+            add_argument_roots(points_to, function);
+    do {
+        points_to->changed = false;
+        /* Callers first, since most pointers flow from arguments to parameters. */
+        for (size_t i = module->functions.count; i-- > 0;) {
+            Function *function = module->functions.items[i];
+            ir_search_stmts(function->body, flow_in_stmt, &(Walk){points_to, function});
+        }
+    } while (points_to->changed);
+    return points_to;
+}
+
+Variable *argument_root(const PointsTo *points_to, const Variable *kernel_parameter)
+{
+    return map_get(&points_to->argument_roots, kernel_parameter);
+}
+
+bool is_argument_root(const Variable *root)
+{
+    return root->type->kind == TYPE_POINTER;
+}
+
+bool is_addressed(const PointsTo *points_to, const Variable *variable)
+{
+    return map_get(&points_to->addressed, variable) != NULL;
+}
