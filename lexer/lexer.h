@@ -94,6 +94,7 @@ typedef struct {
     bool space_before;
     bool blank_line_before; /* before the first of its comments, if it has any */
     bool never_expands;     /* names a macro, but was met inside that macro's own expansion */
+    bool is_reported;       /* a stray token that stands for a faulty macro call */
     Name text;              /* as spelt, less line splices */
     Location location;
     TokenComments *comments; /* null if there are none */
@@ -110,6 +111,7 @@ bool literal_decode(Context *context, const char *spelling, Location location, T
 /* ---- The preprocessor ---- */
 
 enum {
+    MAX_SOURCE_MEBIBYTES = 256,
     MAX_INCLUDE_DEPTH = 200,
     MAX_MACRO_DEPTH = 1000,            /* macro calls within macro arguments, and brackets within an #if */
     MAX_EXPANDED_TOKENS = 4 * 1000000, /* that macros and repeated includes may make in one compilation */

@@ -1,0 +1,151 @@
+/* #pragma and _Pragma. */
+#include "lexer/preprocessor.h"
+
+#include <string.h>
+
+static bool has_word(const Line *line, size_t i, const char *word)
+{
+    return i < line->rest.count && strcmp(line->rest.items[i].text, word) == 0;
+}
+
+static Tokens tokens_from(const Line *line, size_t first)
+{
+    return (Tokens){.items = line->rest.items + first, .count = line->rest.count - first};
+}
+
+static void emit_marker(Preprocessor *pp, TokenKind kind, const char *text, Location location)
+{
+    emit(pp, (Token){.kind = kind, .text = intern(pp->context, text), .location = location});
+}
+
+static void run_once(Preprocessor *pp, const Line *line)
+{
+    Name identity = LAST(pp->sources)->identity;
+    warn_of_extra_tokens(pp, line, 1);
+    if (identity)
+        map_add(pp->arena, &pp->once_files, identity);
+}
+
+static void run_unroll(Preprocessor *pp, const Line *line)
+{
+    Tokens count = expand_list(pp, tokens_from(line, 1));
+    emit_marker(pp, TOKEN_UNROLL, "#pragma unroll", line->rest.items[0].location);
+    for (size_t i = 0; i < count.count; i++)
+        emit_checked(pp, count.items[i]);
+    emit_marker(pp, TOKEN_UNROLL_END, "", LAST(line->rest).location);
+}
+
+/* Spaces separate the values, so `-1` is one value of two tokens. */
+static bool read_tune_values(Preprocessor *pp, Tokens tokens, Tunable *tunable)
+{
+    for (size_t i = 0, first = 0; i < tokens.count; i++) {
+        const Token *token = &tokens.items[i];
+        if (token->kind == TOKEN_STRAY) {
+            report_stray(pp->context, token);
+            return false;
+        }
+        if (token->kind == TOKEN_COMMA) {
+            report_error(pp->context, token->location,
+                         "the values in '#pragma kcc tune' are separated by spaces, not commas");
+            return false;
+        }
+        if (i + 1 == tokens.count || token[1].space_before) {
+            const char *value = tokens_spelling(pp->context, &tokens.items[first], token);
+            PUSH(pp->arena, tunable->values, value);
+            first = i + 1;
+        }
+    }
+    return true;
+}
+
+static bool have_same_values(const Tunable *a, const Tunable *b)
+{
+    for (size_t i = 0; i < a->values.count && i < b->values.count; i++)
+        if (strcmp(a->values.items[i], b->values.items[i]) != 0)
+            return false;
+    return a->values.count == b->values.count;
+}
+
+/* A header that is included twice repeats its pragmas, which is no mistake. */
+static void record_tunable(Preprocessor *pp, Tunable tunable)
+{
+    for (size_t i = 0; i < pp->result->tunables.count; i++) {
+        const Tunable *earlier = &pp->result->tunables.items[i];
+        if (earlier->macro != tunable.macro)
+            continue;
+        if (!have_same_values(earlier, &tunable)) {
+            report_error(pp->context, tunable.location, "'%s' already has other values to tune", tunable.macro);
+            report_note(pp->context, earlier->location, "they are listed here");
+        }
+        return;
+    }
+    PUSH(pp->arena, pp->result->tunables, tunable);
+}
+
+static void run_tune(Preprocessor *pp, const Line *line)
+{
+    Tokens tokens = tokens_from(line, 2);
+    if (tokens.count < 2 || tokens.items[0].kind != TOKEN_IDENTIFIER) {
+        report_error(pp->context, (tokens.count ? tokens.items[0] : LAST(line->rest)).location,
+                     "'#pragma kcc tune' needs a macro name and the values to try");
+        return;
+    }
+    Tunable tunable = {.macro = tokens.items[0].text, .location = tokens.items[0].location};
+    if (read_tune_values(pp, tokens_from(line, 3), &tunable))
+        record_tunable(pp, tunable);
+}
+
+static void warn_of_unknown_pragma(Preprocessor *pp, const Line *line)
+{
+    const Token *first = line->rest.items;
+    bool is_ours = has_word(line, 0, "kcc") && line->rest.count > 1;
+    Suggestion suggestion = {.typo = tokens_spelling(pp->context, first, first + is_ours)};
+    suggestion_offer(&suggestion, "once");
+    suggestion_offer(&suggestion, "unroll");
+    suggestion_offer(&suggestion, "kcc tune");
+    const char *advice = "";
+    if (suggestion.best)
+        advice = arena_format(pp->arena, "; did you mean '#pragma %s'?", suggestion.best);
+    else if (has_word(line, 0, "omp") || has_word(line, 0, "acc"))
+        advice = "; a parallel loop is written 'parallel for'";
+    report_warning(pp->context, "unknown-pragmas", first->location, "ignoring unknown '#pragma %s'%s", suggestion.typo,
+                   advice);
+}
+
+void run_pragma(Preprocessor *pp, const Line *line)
+{
+    if (has_word(line, 0, "once")) {
+        run_once(pp, line);
+    } else if (has_word(line, 0, "unroll")) {
+        run_unroll(pp, line);
+    } else if (line->rest.count) {
+        if (has_word(line, 0, "kcc") && has_word(line, 1, "tune"))
+            run_tune(pp, line);
+        else
+            warn_of_unknown_pragma(pp, line);
+        emit_marker(pp, TOKEN_PRAGMA, spell(pp, line->rest), line->name.location);
+    }
+}
+
+static const char *destringize(Preprocessor *pp, const char *literal)
+{
+    Text text = text_create(pp->arena);
+    for (const char *at = strchr(literal, '"') + 1; at[1]; at++) {
+        at += at[0] == '\\' && (at[1] == '"' || at[1] == '\\');
+        text_append_char(&text, *at);
+    }
+    return text.bytes;
+}
+
+void run_pragma_operator(Preprocessor *pp, const Token *keyword)
+{
+    Token string = {0};
+    if (next_expanded(pp).kind == TOKEN_LEFT_PAREN)
+        string = next_expanded(pp);
+    if (string.kind == TOKEN_STRING && next_expanded(pp).kind == TOKEN_RIGHT_PAREN) {
+        run_pragma(pp, &(Line){*keyword, scan_text(pp->context, destringize(pp, string.text), keyword->location)});
+    } else if (!pp->result->incomplete) {
+        report_error(pp->context, keyword->location, "_Pragma takes a string literal in parentheses");
+        stop(pp);
+    }
+}

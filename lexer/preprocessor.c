@@ -1,0 +1,194 @@
+/* The preprocessor's main loop: from files, through directives and macros, to the list of tokens. */
+#include "lexer/preprocessor.h"
+
+#include <string.h>
+
+void stop(Preprocessor *pp)
+{
+    pp->result->incomplete = true;
+}
+
+bool spend(Preprocessor *pp, size_t tokens, Location location)
+{
+    pp->expanded_tokens += tokens;
+    if (pp->expanded_tokens > MAX_EXPANDED_TOKENS && !pp->result->incomplete) {
+        report_error(pp->context, location_outside_macros(location),
+                     "macro expansion and repeated includes exceed the limit of %d tokens", MAX_EXPANDED_TOKENS);
+        stop(pp);
+    }
+    return !pp->result->incomplete;
+}
+
+/* ---- Comments ---- */
+
+static void append_comments(Arena *arena, Comments *to, Comments from)
+{
+    EACH (const Comment, comment, from)
+        PUSH(arena, *to, comment);
+}
+
+static void detach_comments(Preprocessor *pp, Token *token)
+{
+    pp->blank_line |= token->blank_line_before && !pp->leading.count;
+    token->blank_line_before = false;
+    if (!token->comments)
+        return;
+    append_comments(pp->arena, &pp->leading, token->comments->before);
+    append_comments(pp->arena, &pp->trailing, token->comments->after);
+    token->comments = NULL;
+}
+
+/* Comments directly above a #define or #include are about that line, and go with it. */
+static void detach_directive_comments(Preprocessor *pp, Token *hash, const Token *name)
+{
+    if (hash->comments) {
+        Comments *before = &hash->comments->before;
+        if (word_list_has("define undef include", name->text))
+            while (before->count && !LAST(*before)->blank_line_after)
+                before->count--;
+        hash->comments->after.count = 0;
+    }
+    detach_comments(pp, hash);
+}
+
+static TokenComments *comments_of(Preprocessor *pp, Token *token)
+{
+    if (!token->comments)
+        token->comments = NEW(pp->arena, TokenComments);
+    return token->comments;
+}
+
+static void attach_trailing_comments(Preprocessor *pp)
+{
+    Tokens *tokens = &pp->result->tokens;
+    append_comments(pp->arena, tokens->count ? &comments_of(pp, &LAST(*tokens))->after : &pp->leading, pp->trailing);
+    pp->trailing.count = 0;
+}
+
+/* ---- Tokens in and out ---- */
+
+Token next_source_token(Preprocessor *pp)
+{
+    /* Outside a macro call, all that the earlier text gives has been emitted by now. */
+    if (pp->trailing.count && pp->expansion_depth == 0)
+        attach_trailing_comments(pp);
+    while (!pp->result->incomplete) {
+        Reader *reader = &LAST(pp->sources)->reader;
+        Token token = reader_take(reader);
+        if (token.kind != TOKEN_HASH || !token.starts_line) {
+            detach_comments(pp, &token);
+            return token;
+        }
+        detach_directive_comments(pp, &token, &reader->next);
+        run_directive(pp);
+    }
+    return (Token){.kind = TOKEN_END, .text = ""};
+}
+
+void emit(Preprocessor *pp, Token token)
+{
+    if (pp->leading.count) {
+        comments_of(pp, &token)->before = pp->leading;
+        pp->leading = (Comments){0};
+    }
+    token.blank_line_before = pp->blank_line;
+    pp->blank_line = false;
+    PUSH(pp->arena, pp->result->tokens, token);
+}
+
+/* Curly quotes come in pairs and odd spaces in runs, so one error a line is enough. */
+static void emit_stray(Preprocessor *pp, Token token)
+{
+    Location line = location_whole_line(location_outside_macros(token.location));
+    if (line.file != pp->last_stray_line.file || line.offset != pp->last_stray_line.offset)
+        report_stray(pp->context, &token);
+    pp->last_stray_line = line;
+    token.kind = TOKEN_STRAY;
+    if (!stray_is_blank(&token))
+        emit(pp, token);
+}
+
+void emit_checked(Preprocessor *pp, Token token)
+{
+    if (token.kind == TOKEN_STRAY || token.kind == TOKEN_HASH || token.kind == TOKEN_HASH_HASH)
+        emit_stray(pp, token);
+    else
+        emit(pp, token);
+}
+
+/* Reads the source that has just been entered, and all that it includes, to the end. */
+static void run(Preprocessor *pp)
+{
+    while (pp->sources.count) {
+        Token token = next_expanded(pp);
+        if (token.kind == TOKEN_END)
+            leave_source(pp);
+        else if (token.text == pp->pragma_operator)
+            run_pragma_operator(pp, &token);
+        else
+            emit_checked(pp, token);
+    }
+}
+
+/* ---- Start and end ---- */
+
+static void apply_macro_option(Preprocessor *pp, MacroOption option)
+{
+    const char *text = arena_string(pp->arena, option.text, strcspn(option.text, "\r\n"));
+    int name_length = (int)strcspn(text, "=");
+    const char *value = text[name_length] ? text + name_length + 1 : "1";
+    enter_text(pp, "<command-line>",
+               option.undefine ? arena_format(pp->arena, "#undef %s", text)
+                               : arena_format(pp->arena, "#define %.*s %s", name_length, text, value));
+    run(pp);
+}
+
+static void start(Preprocessor *pp, Context *context, const PreprocessOptions *options)
+{
+    *pp = (Preprocessor){
+        .context = context,
+        .arena = context->arena,
+        .options = options,
+        .result = NEW(context->arena, Preprocessed),
+        .pragma_operator = intern(context, "_Pragma"),
+        .variadic_arguments = intern(context, "__VA_ARGS__"),
+    };
+    define_predefined_macros(pp);
+    for (size_t i = 0; i < options->macros.count; i++)
+        apply_macro_option(pp, options->macros.items[i]);
+    update_assert(pp);
+}
+
+/* The main file was entered first, so that it heads the list of files, but it is read last. */
+static Preprocessed *finish(Preprocessor *pp)
+{
+    Location end = {0};
+    if (pp->sources.count) {
+        Source *main_source = pp->sources.items[--pp->sources.count];
+        EACH (const char, name, pp->options->forced_includes) {
+            enter_forced_include(pp, name);
+            run(pp);
+        }
+        PUSH(pp->arena, pp->sources, main_source);
+        run(pp);
+        end = (Location){.file = main_source->file, .offset = (uint32_t)main_source->file->size};
+    }
+    emit(pp, (Token){.kind = TOKEN_END, .starts_line = true, .text = intern(pp->context, ""), .location = end});
+    return pp->result;
+}
+
+Preprocessed *preprocess_file(Context *context, const PreprocessOptions *options, const char *path)
+{
+    Preprocessor pp;
+    start(&pp, context, options);
+    enter_main_file(&pp, path);
+    return finish(&pp);
+}
+
+Preprocessed *preprocess_string(Context *context, const PreprocessOptions *options, const char *path, const char *text)
+{
+    Preprocessor pp;
+    start(&pp, context, options);
+    enter_text(&pp, path, text);
+    return finish(&pp);
+}
