@@ -226,7 +226,7 @@ typedef enum {
     AST_REDUCE_ARGMAX,
 } AstReduceOp;
 
-/* A clause that did not parse is left out, and its loop has `has_bad_clause` set. */
+/* If a clause does not parse, its loop follows an error statement, is not parallel, and has `has_bad_clause` set. */
 typedef struct {
     AstClauseKind kind;
     Location location;

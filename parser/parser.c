@@ -1,0 +1,93 @@
+/* Feeds tokens to the grammar. */
+#include "parser/grammar.h"
+
+static bool is_opener(TokenKind kind)
+{
+    return kind == TOKEN_LEFT_PAREN || kind == TOKEN_LEFT_BRACKET || kind == TOKEN_LEFT_BRACE;
+}
+
+static void open_bracket(Parser *parser, const Token *token)
+{
+    if (parser->brackets.count == AST_MAX_BRACKET_DEPTH) {
+        report_too_deep(parser, token->location, "nesting of brackets", AST_MAX_BRACKET_DEPTH);
+        parser->unit = NEW(parser->arena, AstUnit);
+        parser->is_finished = true;
+    }
+    bool holds_parameters = token->kind == TOKEN_LEFT_PAREN && accepts(parser, T_ELLIPSIS);
+    PUSH(parser->arena, parser->brackets, (Bracket){.token = token, .holds_parameters = holds_parameters});
+}
+
+/* False if the grammar gave up a phrase instead of taking the token. */
+static bool push(Parser *parser, Terminal terminal, const Token *token)
+{
+    YYSTYPE value = {.T_TYPE_NAME = terminal.value}; /* every terminal's value is an int */
+    Span span = {token, token};
+    parser->resume = NULL;
+    if (yypush_parse(parser->grammar, terminal.code, &value, &span, parser) != YYPUSH_MORE)
+        parser->is_finished = true;
+    if (parser->resume) {
+        parser->current = parser->resume;
+        return false;
+    }
+    if (parser->is_finished)
+        return false;
+    if (terminal.code == T_RIGHT_PAREN || terminal.code == T_RIGHT_BRACKET || terminal.code == T_RIGHT_BRACE)
+        parser->brackets.count--;
+    return true;
+}
+
+static void feed(Parser *parser)
+{
+    const Token *token = parser->current;
+    Terminal terminal = classify(parser);
+    if (terminal.code == T_YYEMPTY)
+        return;
+    TokenKind missing = missing_token(parser, terminal);
+    if (missing != TOKEN_END) {
+        push(parser, punctuator_terminal(missing), token - 1);
+        return;
+    }
+    note_comments(parser, token);
+    if (!push(parser, terminal, token))
+        return;
+    if (is_opener(token->kind))
+        open_bracket(parser, token);
+    parser->current++;
+}
+
+/* Pragmas that are kept for -E may stand between any two tokens. Their comments pass to what follows them. */
+static Tokens without_pragmas(Arena *arena, Tokens tokens)
+{
+    size_t first = 0;
+    while (first < tokens.count && tokens.items[first].kind != TOKEN_PRAGMA)
+        first++;
+    if (first == tokens.count)
+        return tokens;
+    Tokens kept = {.items = arena_copy(arena, tokens.items, tokens.count * sizeof(Token)), .count = first};
+    for (size_t i = first; i < tokens.count; i++) {
+        if (kept.items[i].kind == TOKEN_PRAGMA)
+            pass_comments_on(arena, &kept.items[i], &kept.items[i + 1]);
+        else
+            kept.items[kept.count++] = kept.items[i];
+    }
+    return kept;
+}
+
+AstUnit *parse(Context *context, const Preprocessed *preprocessed)
+{
+    Parser parser = {.context = context, .arena = context->arena, .unit = NEW(context->arena, AstUnit)};
+    if (preprocessed->incomplete)
+        return parser.unit;
+    Tokens tokens = without_pragmas(parser.arena, preprocessed->tokens);
+    parser.begin = parser.current = tokens.items;
+    parser.end = &LAST(tokens);
+    parser.grammar = yypstate_new();
+    if (!parser.grammar)
+        internal_error("cannot start the parser");
+    define_words(&parser);
+    while (!parser.is_finished)
+        feed(&parser);
+    yypstate_delete(parser.grammar);
+    claim_all_comments(&parser, &parser.unit->closing_comments, (Span){parser.begin, parser.end});
+    return parser.unit;
+}
