@@ -52,7 +52,7 @@ int krt_call_locate(const krt_call *call, const void *pointer, Place *place)
 
 static int grow_arrays(krt_call *call)
 {
-    size_t capacity = call->array_capacity * 2;
+    size_t capacity = call->array_capacity * 2 + 1;
     krt_call_array *arrays = malloc(capacity * sizeof *arrays);
     if (!arrays)
         return krt_out_of_memory();
@@ -86,6 +86,10 @@ static int vacant_array(krt_call *call, krt_call_array **array)
 static int borrow_array(krt_call *call, size_t bytes, ArrayRole role, krt_call_array **array)
 {
     const krt_queue_operations *operations = call->queue->operations;
+    if ((uint64_t)bytes >> (ADDRESS_BITS - 1) != 0) {
+        krt_fail(KRT_ERROR_MEMORY, "out of device memory: an array of %zu bytes is too large", bytes);
+        return KRT_ERROR_MEMORY;
+    }
     TRY(vacant_array(call, array));
     TRY(krt_relay(operations->borrow(call->queue, bytes, &(*array)->block), operations->error));
     (*array)->bytes = bytes;

@@ -53,29 +53,34 @@ static Device *find_device(const DeviceList *list, const char *choice)
     return NULL;
 }
 
-static int fail_to_match(const Backend *backend, const char *origin, const char *choice)
+static void describe_mismatch(const Backend *backend, const char *origin, const char *choice)
 {
     const DeviceList *list = &backend->state->list;
     krt_fail(KRT_ERROR_NO_DEVICE, "no %s device: none matches %s'%s' among", backend->title, origin, choice);
     for (size_t i = 0; i < list->count; i++)
         krt_fail(KRT_ERROR_NO_DEVICE, "%s%s %zu (%s)", krt_error(), i ? "," : "", i, list->devices[i].name);
-    return KRT_ERROR_NO_DEVICE;
+}
+
+static bool is_given(const char *choice)
+{
+    return choice && *choice;
 }
 
 static int choose_device(const Backend *backend, const char *choice, Device **device)
 {
-    const char *origin = "";
-    if (!choice || !*choice) {
+    const DeviceList *list = &backend->state->list;
+    const char *origin = "", *variable = getenv("KRT_DEVICE");
+    if (!is_given(choice) && is_given(variable)) {
         origin = "KRT_DEVICE=";
-        choice = getenv("KRT_DEVICE");
+        choice = variable;
     }
-    if (choice && *choice) {
-        *device = find_device(&backend->state->list, choice);
-        return *device ? KRT_OK : fail_to_match(backend, origin, choice);
-    }
-    Device *gpu = find_device(&backend->state->list, "gpu");
-    *device = gpu ? gpu : &backend->state->list.devices[0];
-    return KRT_OK;
+    if (!is_given(choice))
+        choice = find_device(list, "gpu") ? "gpu" : "0";
+    *device = find_device(list, choice);
+    if (*device)
+        return KRT_OK;
+    describe_mismatch(backend, origin, choice);
+    return KRT_ERROR_NO_DEVICE;
 }
 
 static int select_device_locked(const Backend *backend, const char *choice, Device **device)

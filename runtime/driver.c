@@ -74,7 +74,9 @@ static bool claim_driver(const char *title)
 
 void krt_driver_load(Driver *driver)
 {
-    void *library = dlopen(driver->file, RTLD_NOW | RTLD_LOCAL);
+    void *library = driver->substitute ? dlopen(driver->substitute, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    if (!library)
+        library = dlopen(driver->file, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         snprintf(driver->why_missing, sizeof driver->why_missing, "the driver cannot be loaded (%s)", dlerror());
         return;

@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     const char *title;
     const char *file;
+    const char *substitute; /* used instead of `file` if it is loaded already; may be null */
     const Symbol *symbols;
     size_t symbol_count;
     /* What krt_driver_load found. */

@@ -14,8 +14,14 @@ static const Symbol opencl_symbols[] = {
 #undef X
 };
 
+/* The `oclgrind` command preloads its library, which a look-up in the loader would bypass. */
 static Driver opencl_driver = {
-    .title = "OpenCL", .file = "libOpenCL.so.1", .symbols = opencl_symbols, .symbol_count = COUNT_OF(opencl_symbols)};
+    .title = "OpenCL",
+    .file = "libOpenCL.so.1",
+    .substitute = "liboclgrind-rt.so",
+    .symbols = opencl_symbols,
+    .symbol_count = COUNT_OF(opencl_symbols),
+};
 static pthread_once_t opencl_once = PTHREAD_ONCE_INIT;
 static BackendState opencl_state = INITIAL_BACKEND_STATE;
 

@@ -1,6 +1,5 @@
-/* Target c. It links no runtime. */
-#define TARGET "c"
-#include "checks.h"
+/* Target c. */
+#include "krt_module.h"
 
 /* Below this, waking the threads costs more than they save. */
 enum { PARALLEL_FROM = 32768, PARTS = 64 };
@@ -48,26 +47,5 @@ static int run_dot(int64_t n, const double *x, const double *y, double *result)
     return KRT_OK;
 }
 
-int saxpy(int n, float a, const float *x, float *y)
-{
-    int status = check_arrays(n, sizeof *x, x, y, true);
-    return status != KRT_OK ? status : run_saxpy(n, a, x, y);
-}
-
-int saxpy_on(krt_queue *queue, int n, float a, const krt_buffer *x, krt_buffer *y)
-{
-    int status = check_buffers(queue, n, KRT_FLOAT, sizeof(float), x, y, true);
-    return status != KRT_OK ? status : run_saxpy(n, a, krt_host_address(x), krt_host_address(y));
-}
-
-int dot(int64_t n, const double *x, const double *y, double *result)
-{
-    int status = check_arrays(n, sizeof *x, x, y, false);
-    return status != KRT_OK ? status : run_dot(n, x, y, result);
-}
-
-int dot_on(krt_queue *queue, int64_t n, const krt_buffer *x, const krt_buffer *y, double *result)
-{
-    int status = check_buffers(queue, n, KRT_DOUBLE, sizeof(double), x, y, false);
-    return status != KRT_OK ? status : run_dot(n, krt_host_address(x), krt_host_address(y), result);
-}
+#define TARGET "c"
+#include "host_entries.h"

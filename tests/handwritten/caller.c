@@ -16,6 +16,11 @@ static void explain(void)
     fprintf(stderr, "blas_error: %s\nkrt_error: %s\n", blas_error(), krt_error());
 }
 
+static int runs_on_host(void)
+{
+    return strcmp(blas_target(), "c") == 0 || strcmp(blas_target(), "fortran") == 0;
+}
+
 static krt_queue *open_queue(const char *target)
 {
     krt_queue *queue = NULL;
@@ -137,15 +142,16 @@ static void try_sizes(void)
 static void try_bad_arguments(void)
 {
     const float values[] = {1, 2, 3, 4};
-    krt_queue *queue = open_queue(blas_target()), *other = open_queue("fortran");
+    krt_queue *queue = open_queue(blas_target()),
+              *other = open_queue(strcmp(blas_target(), "c") == 0 ? "fortran" : "c");
     krt_buffer *x = upload(queue, KRT_FLOAT, 4, values), *y = upload(queue, KRT_FLOAT, 4, values);
     krt_buffer *integers = upload(queue, KRT_INT32, 4, values), *on_host = upload(other, KRT_FLOAT, 4, values);
     EXPECT(saxpy_on(NULL, 4, 1, x, y) == KRT_ERROR_NULL);
-    EXPECT(saxpy_on(other, 4, 1, x, y) == KRT_ERROR_ARGUMENT && strstr(blas_error(), "fortran"));
+    EXPECT(saxpy_on(other, 4, 1, x, y) == KRT_ERROR_ARGUMENT && strstr(blas_error(), "is for target"));
     EXPECT(saxpy_on(queue, 5, 1, x, y) == KRT_ERROR_EXTENT);
     EXPECT(saxpy_on(queue, 4, 1, y, y) == KRT_ERROR_OVERLAP);
     EXPECT(saxpy_on(queue, 4, 1, integers, y) == KRT_ERROR_ARGUMENT && strstr(blas_error(), "KRT_INT32"));
-    EXPECT(saxpy_on(queue, 4, 0, on_host, y) == (strcmp(blas_target(), "c") == 0 ? KRT_OK : KRT_ERROR_ARGUMENT));
+    EXPECT(saxpy_on(queue, 4, 0, on_host, y) == (runs_on_host() ? KRT_OK : KRT_ERROR_ARGUMENT));
     krt_queue_close(queue);
     krt_queue_close(other);
 
@@ -181,7 +187,7 @@ int main(void)
     if (status != 0)
         return status;
     race_on_the_first_call();
-    if (strcmp(blas_target(), "c") != 0)
+    if (!runs_on_host())
         fail_in_a_forked_child();
     try_sizes();
     try_bad_arguments();

@@ -1,11 +1,12 @@
 #!/bin/sh
 # Integration tests of the runtime. Exits 77, with the reason, if the test cannot run here.
 #
-#   run.sh c | opencl | cuda              saxpy and dot, written by hand for that target, through caller.c
+#   run.sh c | fortran | opencl | cuda    saxpy and dot, written by hand for that target, through caller.c
 #   run.sh opencl-api | cuda-api          the runtime's own declarations, against the vendor's header
 #   run.sh cuda-mock                      the CUDA backend and the pool, on a mock driver
+#   run.sh manual                         the example in doc/runtime.md
 #
-# Uses $CC, $CFLAGS, $NVCC and $top_srcdir.
+# Uses $CC, $CFLAGS, $FC, $NVCC and $top_srcdir.
 
 # The toolchain variables may hold several words.
 # shellcheck disable=SC2086
@@ -16,6 +17,7 @@ here=$top/tests/handwritten
 runtime=$top/runtime
 CC=${CC:-cc}
 CFLAGS=${CFLAGS:--O2}
+FC=${FC-gfortran}
 NVCC=${NVCC-nvcc}
 
 work=$(mktemp -d)
@@ -52,7 +54,8 @@ run_caller() {
         exit 1
     fi
     compile "$here/caller.c" "$runtime/krt_all.c" "$work/libblas.so" -ldl -pthread -o "$work/caller"
-    "$work/caller"
+    # PoCL's LLVM replaces a thread's signal stack, which ASan would then try to unmap.
+    ASAN_OPTIONS=use_sigaltstack=0:${ASAN_OPTIONS:-} "$work/caller"
 }
 
 case ${1:-} in
@@ -60,6 +63,14 @@ c)
     openmp=-fopenmp
     echo 'int main(void) { return 0; }' | $CC -fopenmp -x c - -o "$work/probe" 2>/dev/null || openmp=-Wno-unknown-pragmas
     compile_library $openmp "$here/blas_c.c"
+    run_caller
+    ;;
+fortran)
+    if [ -z "$FC" ] || ! $FC --version 2>/dev/null | grep -q GNU; then
+        skip "there is no gfortran"
+    fi
+    $FC -std=f2008 -O2 -Wall -Werror -fopenmp -fPIC -J"$work" -c "$here/blas_fortran.f90" -o "$work/kernels.o"
+    compile_library "$here/blas_fortran.c" "$work/kernels.o" "$($FC -print-file-name=libgomp.so)"
     run_caller
     ;;
 opencl)
@@ -88,8 +99,13 @@ cuda-mock)
     compile "$here/mock_caller.c" "$runtime/krt_all.c" "$work/libcuda.so.1" -ldl -pthread -o "$work/mock_caller"
     KRT_DEVICE='' LD_LIBRARY_PATH=$work${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$work/mock_caller"
     ;;
+manual)
+    awk '/^```/ { inside = /^```c$/; next } inside' "$top/doc/runtime.md" >"$work/example.c"
+    compile "$work/example.c" "$runtime/krt_all.c" -ldl -pthread -o "$work/example"
+    [ "$("$work/example")" = 4 ]
+    ;;
 *)
-    echo "usage: $0 c | opencl | cuda | opencl-api | cuda-api | cuda-mock" >&2
+    echo "usage: $0 c | fortran | opencl | cuda | opencl-api | cuda-api | cuda-mock | manual" >&2
     exit 2
     ;;
 esac

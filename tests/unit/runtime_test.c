@@ -307,7 +307,7 @@ START_TEST(scratch_is_checked_and_failure_copies_nothing_back)
     int value = 5, found = 0, *staged = NULL, *scratch = NULL;
     krt_call call;
     SUCCEEDS(krt_call_begin(&call, "opencl", NULL, &add_program));
-    FAILS(krt_allocate(&call, (size_t)1 << 42, &scratch), KRT_ERROR_MEMORY, "out of device memory");
+    FAILS(krt_allocate(&call, SIZE_MAX / 2, &scratch), KRT_ERROR_MEMORY, "out of device memory");
     SUCCEEDS(krt_allocate(&call, 3 * sizeof(int), &scratch));
     SUCCEEDS(krt_store(&call, scratch + 2, &value, sizeof value));
     SUCCEEDS(launch_add(&call, 1, scratch + 2));
@@ -343,7 +343,7 @@ START_TEST(a_slice_is_bound_at_its_offset)
     ck_assert_ptr_eq(part, whole + 2);
     SUCCEEDS(krt_call_end(&call, launch_add(&call, 1, part)));
     SUCCEEDS(krt_buffer_read(buffer, 0, 4, values));
-    ck_assert_mem_eq(values, ((int[]){1, 2, 13, 4}), sizeof values);
+    ck_assert(values[0] == 1 && values[1] == 2 && values[2] == 13 && values[3] == 4);
     krt_buffer_free(buffer);
     krt_queue_close(queue);
 }
