@@ -1,0 +1,76 @@
+#!/bin/sh
+# Builds the benchmark and its kernels, and prints the table.
+#
+#   run.sh [TARGET...]       by default c fortran cuda opencl
+#
+# Uses $KCC, $CC, $FC and $NVCC. A target or peer that this machine lacks is reported as skipped. A kernel that does
+# not build, or gives a wrong result, fails the run.
+
+# The toolchain variables may hold several words.
+# shellcheck disable=SC2086
+set -eu
+
+here=$(cd "$(dirname "$0")" && pwd)
+KCC=${KCC:-kcc}
+CC=${CC:-cc}
+FC=${FC:-gfortran}
+NVCC=${NVCC:-nvcc}
+export CC FC NVCC
+[ $# -gt 0 ] || set -- c fortran cuda opencl
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'exit 1' HUP INT TERM
+
+have() {
+    $1 --version >/dev/null 2>&1
+}
+
+can_build() {
+    case $1 in
+    c | opencl) ;;
+    fortran) have "$FC" ;;
+    cuda) have "$NVCC" ;;
+    *)
+        echo "$0: unknown target '$1'" >&2
+        exit 2
+        ;;
+    esac
+}
+
+build_gpu_peers() {
+    have "$NVCC" || return 0
+    toolkit=$(dirname "$(readlink -f "$(command -v ${NVCC%% *})")")/..
+    $NVCC -O3 -std=c++17 -arch=native -shared -Xcompiler -fPIC "$here/gpu_peers.cu" -o "$work/gpu_peers.so" \
+        -lcublas -Xlinker -rpath,"$toolkit/lib64" || echo "The GPU peers did not build: they need cuBLAS, and CUB 2.8." >&2
+}
+
+# Containers often have NVIDIA's OpenCL library, but not the file that tells the loader about it.
+register_nvidia_opencl() {
+    if [ -z "${OCL_ICD_VENDORS:-}" ] && command -v nvidia-smi >/dev/null && ! grep -qs nvidia /etc/OpenCL/vendors/*; then
+        mkdir "$work/vendors"
+        echo libnvidia-opencl.so.1 >"$work/vendors/nvidia.icd"
+        unset OCL_ICD_FILENAMES
+        export OCL_ICD_VENDORS="$work/vendors/"
+    fi
+}
+
+$CC -std=gnu11 -O3 -march=native -fopenmp -Wall -Wextra -I"$here/.." "$here"/*.c "$here/../runtime/krt_all.c" \
+    -ldl -lm -pthread -o "$work/bench"
+
+for target; do
+    can_build "$target" || continue
+    mkdir -p "$work/$target"
+    for kernel in $("$work/bench" --kernels | sort -u); do
+        $KCC -target="$target" "$here/kernels/$kernel.k" -o "$work/$target/$kernel.so"
+    done
+done
+case " $* " in
+*" cuda "* | *" opencl "*)
+    build_gpu_peers
+    register_nvidia_opencl
+    ;;
+esac
+
+echo "C compiler: $($CC --version | sed 1q)"
+"$work/bench" "$here/kernels" "$work" "$@"
