@@ -1,0 +1,25 @@
+libkcc_a_SOURCES += \
+	sema/assignments.c \
+	sema/builtins.c \
+	sema/calls.c \
+	sema/clauses.c \
+	sema/declarations.c \
+	sema/effects.c \
+	sema/expressions.c \
+	sema/functions.c \
+	sema/initializers.c \
+	sema/literals.c \
+	sema/loops.c \
+	sema/lowering.h \
+	sema/operators.c \
+	sema/parallel.c \
+	sema/places.c \
+	sema/prescan.c \
+	sema/remarks.c \
+	sema/scopes.c \
+	sema/sema.c \
+	sema/sema.h \
+	sema/statements.c \
+	sema/switches.c \
+	sema/tags.c \
+	sema/types.c

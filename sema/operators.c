@@ -1,0 +1,249 @@
+/* Arithmetic, comparisons, and the operators that may skip an operand. */
+#include "sema/lowering.h"
+
+Op binary_op(TokenKind token)
+{
+    static const Op ops[] = {
+        [TOKEN_STAR] = OP_MULTIPLY,
+        [TOKEN_SLASH] = OP_DIVIDE,
+        [TOKEN_PERCENT] = OP_REMAINDER,
+        [TOKEN_PLUS] = OP_ADD,
+        [TOKEN_PLUS_PLUS] = OP_ADD,
+        [TOKEN_MINUS] = OP_SUBTRACT,
+        [TOKEN_MINUS_MINUS] = OP_SUBTRACT,
+        [TOKEN_SHIFT_LEFT] = OP_SHIFT_LEFT,
+        [TOKEN_SHIFT_RIGHT] = OP_SHIFT_RIGHT,
+        [TOKEN_LESS] = OP_LESS,
+        [TOKEN_LESS_EQUAL] = OP_LESS_EQUAL,
+        [TOKEN_GREATER] = OP_GREATER,
+        [TOKEN_GREATER_EQUAL] = OP_GREATER_EQUAL,
+        [TOKEN_EQUAL_EQUAL] = OP_EQUAL,
+        [TOKEN_BANG_EQUAL] = OP_NOT_EQUAL,
+        [TOKEN_AMPERSAND] = OP_BIT_AND,
+        [TOKEN_CARET] = OP_BIT_XOR,
+        [TOKEN_BAR] = OP_BIT_OR,
+        [TOKEN_AND_AND] = OP_AND,
+        [TOKEN_BAR_BAR] = OP_OR,
+    };
+    return ops[token];
+}
+
+bool is_null_constant(const Expr *expr)
+{
+    return type_is_integer(expr->type) && ir_is_integer(expr, 0);
+}
+
+static bool is_pointer(const Expr *expr)
+{
+    return expr->type->kind == TYPE_POINTER;
+}
+
+Value lower_arithmetic_unary(Sema *sema, const AstExpr *ast)
+{
+    Module *module = sema->module;
+    if (ast->op == TOKEN_BANG) {
+        Expr *condition = lower_condition(sema, ast->left);
+        return truth(condition ? ir_unary(module, OP_NOT, condition) : NULL);
+    }
+    Expr *operand = lower_value(sema, ast->left);
+    if (!operand)
+        return rvalue(NULL);
+    Op op = ast->op == TOKEN_TILDE ? OP_COMPLEMENT : OP_NEGATE;
+    if (!(op == OP_COMPLEMENT ? type_is_integer : type_is_arithmetic)(operand->type)) {
+        refuse(sema, ast->location, "invalid operand of type '%s' for unary '%s'", type_text(sema, operand->type),
+               ast->op == TOKEN_PLUS ? "+" : op_info(op)->spelling);
+        return rvalue(NULL);
+    }
+    if (ast->op == TOKEN_PLUS)
+        return rvalue(ir_convert(module, operand, type_promote(operand->type)));
+    return rvalue(ir_unary(module, op, operand));
+}
+
+/* ---- Binary operators ---- */
+
+static Expr *offset_pointer(Sema *sema, Expr *pointer, Op op, Expr *offset, Location location)
+{
+    Module *module = sema->module;
+    if (!require_complete(sema, pointer->type, location))
+        return NULL;
+    offset = ir_convert(module, offset, type_promote(offset->type));
+    if (op == OP_SUBTRACT) {
+        if (type_is_unsigned(offset->type))
+            offset = ir_convert(module, offset, type_scalar(TYPE_LONG));
+        offset = ir_unary(module, OP_NEGATE, offset);
+    }
+    return ir_address(module, ir_at(module, ir_index(module, pointer, offset), location));
+}
+
+/* Gives a null constant the type of the pointer beside it, and says whether the two may then be mixed. */
+static bool unify_pointers(Sema *sema, Expr **left, Expr **right)
+{
+    if (is_pointer(*left) && is_null_constant(*right))
+        *right = ir_zero(sema->module, (*left)->type);
+    else if (is_pointer(*right) && is_null_constant(*left))
+        *left = ir_zero(sema->module, (*right)->type);
+    return is_pointer(*left) && is_pointer(*right) && types_match((*left)->type->element, (*right)->type->element);
+}
+
+static bool needs_integers(Op op)
+{
+    return op != OP_ADD && op != OP_SUBTRACT && op != OP_MULTIPLY && op != OP_DIVIDE && !op_info(op)->compares;
+}
+
+static void check_right_operand(Sema *sema, Op op, const Expr *left, const Expr *right, Location location)
+{
+    if (!type_is_integer(left->type) || right->kind != EXPR_INTEGER)
+        return;
+    if ((op == OP_DIVIDE || op == OP_REMAINDER) && right->integer == 0)
+        report_warning(sema->context, "div-by-zero", location, "division by zero");
+    if (op != OP_SHIFT_LEFT && op != OP_SHIFT_RIGHT)
+        return;
+    const Type *type = type_promote(left->type);
+    if (right->integer < 0)
+        report_warning(sema->context, "shift-count-negative", location, "the shift count is negative");
+    else if ((uint64_t)right->integer >= 8 * type_size(type))
+        report_warning(sema->context, "shift-count-overflow", location,
+                       "the shift count is not less than the width of '%s'", type_text(sema, type));
+}
+
+Expr *apply_binary(Sema *sema, Op op, Expr *left, Expr *right, Location location)
+{
+    bool (*accepts)(const Type *) = needs_integers(op) ? type_is_integer : type_is_arithmetic;
+    if (accepts(left->type) && accepts(right->type)) {
+        check_right_operand(sema, op, left, right, location);
+        return ir_binary(sema->module, op, left, right);
+    }
+    if ((op == OP_ADD || op == OP_SUBTRACT) && is_pointer(left) && type_is_integer(right->type))
+        return offset_pointer(sema, left, op, right, location);
+    if (op == OP_ADD && is_pointer(right) && type_is_integer(left->type))
+        return offset_pointer(sema, right, op, left, location);
+    if ((op_info(op)->compares || (op == OP_SUBTRACT && is_pointer(left))) && unify_pointers(sema, &left, &right))
+        return ir_binary(sema->module, op, left, right);
+    const char *hint = "";
+    if (op == OP_REMAINDER && type_is_arithmetic(left->type) && type_is_arithmetic(right->type))
+        hint = "; did you mean 'fmod'?";
+    else if (is_pointer(left) != is_pointer(right))
+        hint = "; is a subscript missing?";
+    refuse(sema, location, "invalid operands of types '%s' and '%s' for '%s'%s", type_text(sema, left->type),
+           type_text(sema, right->type), op_info(op)->spelling, hint);
+    return NULL;
+}
+
+Value lower_binary(Sema *sema, const AstExpr *ast)
+{
+    Expr *left = lower_value(sema, ast->left);
+    size_t mark = sema->block->count;
+    Expr *right = lower_value(sema, ast->right);
+    if (!left || !right)
+        return rvalue(NULL);
+    Op op = binary_op(ast->op);
+    Expr *result = apply_binary(sema, op, keep_value(sema, left, mark), right, ast->location);
+    return (Value){.expr = result, .is_truth = op_info(op)->compares};
+}
+
+/* ---- Operands that may be skipped ---- */
+
+typedef struct {
+    Block effects;
+    Expr *value; /* null after a mistake */
+} Arm;
+
+typedef enum { ARM_DISCARDED, ARM_CONDITION, ARM_VALUE } ArmUse;
+
+static Arm lower_arm(Sema *sema, const AstExpr *ast, ArmUse use)
+{
+    Arm arm = {0};
+    Block *deferred = sema->full.deferred, *outer_block = sema->full.outer_block;
+    Block *outer = enter_block(sema, &arm.effects);
+    sema->full.deferred = NULL;
+    sema->full.outer_block = outer_block ? outer_block : outer;
+    if (use == ARM_DISCARDED) {
+        lower_discarded(sema, ast);
+        arm.value = void_value(sema).expr;
+    } else if (use == ARM_CONDITION) {
+        arm.value = lower_condition(sema, ast);
+    } else {
+        Expr *value = lower_expr(sema, ast).expr;
+        arm.value = value ? ir_decay(sema->module, value) : NULL;
+    }
+    sema->full.deferred = deferred;
+    sema->full.outer_block = outer_block;
+    sema->block = outer;
+    return arm;
+}
+
+/* The arm's effects, and then the assignment of its value to `result`, if there is one. */
+static Block finish_arm(Sema *sema, Arm arm, Expr *result)
+{
+    if (result) {
+        Block *outer = enter_block(sema, &arm.effects);
+        emit_assign(sema, result, reclaim_call(sema, arm.value, result->type));
+        sema->block = outer;
+    }
+    return arm.effects;
+}
+
+Value lower_logical(Sema *sema, const AstExpr *ast, bool is_used)
+{
+    Op op = binary_op(ast->op);
+    Expr *left = lower_condition(sema, ast->left);
+    bool is_chain = left && left->kind == EXPR_VARIABLE && left->variable == sema->reusable_flag;
+    Arm right = lower_arm(sema, ast->right, is_used ? ARM_CONDITION : ARM_DISCARDED);
+    if (!left || !right.value)
+        return rvalue(NULL);
+    if (right.effects.count == 0)
+        return is_used ? truth(ir_binary(sema->module, op, left, right.value)) : void_value(sema);
+    if (is_used && !is_chain)
+        left = emit_temporary(sema, "holds", left);
+    Block body = finish_arm(sema, right, is_used ? left : NULL);
+    emit_if(sema, op == OP_AND ? left : ir_unary(sema->module, OP_NOT, left))->body = body;
+    sema->reusable_flag = is_used ? left->variable : NULL;
+    return is_used ? truth(left) : void_value(sema);
+}
+
+static const Type *pointer_result(Sema *sema, const Arm *left, const Arm *right, Location location)
+{
+    /* Extents that an arm has just computed are out of scope after it. */
+    const Arm *model = left->effects.count > 0 ? right : left;
+    if (model->effects.count > 0 && has_run_time_extents(model->value->type)) {
+        refuse(sema, location, "side effects in a '?:' of pointers to rows of run-time length are not supported yet");
+        return NULL;
+    }
+    return type_pointer(sema->module, model->value->type->element,
+                        left->value->type->to_const || right->value->type->to_const);
+}
+
+static const Type *conditional_type(Sema *sema, Arm *left, Arm *right, Location location)
+{
+    const Type *a = left->value->type, *b = right->value->type;
+    if (type_is_arithmetic(a) && type_is_arithmetic(b))
+        return type_common(a, b);
+    if (unify_pointers(sema, &left->value, &right->value))
+        return pointer_result(sema, left, right, location);
+    if (a == b)
+        return a;
+    refuse(sema, location, "the arms of '?:' have types '%s' and '%s', which do not mix", type_text(sema, a),
+           type_text(sema, b));
+    return NULL;
+}
+
+Value lower_conditional(Sema *sema, const AstExpr *ast, bool is_used)
+{
+    Expr *condition = lower_condition(sema, ast->condition);
+    Arm left = lower_arm(sema, ast->left, is_used ? ARM_VALUE : ARM_DISCARDED);
+    Arm right = lower_arm(sema, ast->right, is_used ? ARM_VALUE : ARM_DISCARDED);
+    const Type *type =
+        condition && left.value && right.value ? conditional_type(sema, &left, &right, ast->location) : NULL;
+    if (!type)
+        return rvalue(NULL);
+    bool has_value = type->kind != TYPE_VOID;
+    if (left.effects.count == 0 && right.effects.count == 0)
+        return has_value ? rvalue(ir_select(sema->module, condition, left.value, right.value)) : void_value(sema);
+    Expr *result = has_value ? ir_use(sema->module, ir_temporary(sema->module, type, "chosen")) : NULL;
+    if (result)
+        emit_declare(sema, result->variable, NULL);
+    Stmt *branch = emit_if(sema, condition);
+    branch->body = finish_arm(sema, left, result);
+    branch->otherwise = finish_arm(sema, right, result);
+    return has_value ? rvalue(result) : void_value(sema);
+}
