@@ -55,7 +55,7 @@ static bool add_libraries(Driver *driver, const Needs *needs, const Tool *linker
 static const char *folder_of_libkrt(Arena *arena)
 {
     static const char *const neighbours[] = {"../lib", "../lib64", ".libs", "runtime/.libs"};
-    const char *kcc = path_resolve(arena, PATH_OF_KCC);
+    const char *kcc = path_resolve(arena, "/proc/self/exe");
     for (size_t i = 0; kcc && i < COUNT_OF(neighbours); i++) {
         const char *folder = path_resolve(arena, path_beside(arena, kcc, neighbours[i]));
         if (folder && file_exists(path_join(arena, folder, "libkrt.so")))

@@ -75,7 +75,6 @@ static char *const *tool_environment(Workspace *workspace)
         if (!starts_with(*variable, "TMPDIR="))
             PUSH(arena, variables, *variable);
     PUSH(arena, variables, arena_format(arena, "TMPDIR=%s", workspace->folder));
-    PUSH(arena, variables, NESTED_VARIABLE "=1");
     return null_terminated(arena, variables);
 }
 

@@ -19,8 +19,6 @@ const char *path_join(Arena *arena, const char *folder, const char *name);
 const char *path_beside(Arena *arena, const char *path, const char *name);
 const char *path_resolve(Arena *arena, const char *path); /* through links; null if there is no such file */
 
-#define PATH_OF_KCC "/proc/self/exe"
-
 bool file_exists(const char *path);
 bool same_file(const char *first, const char *second);
 /* These set errno when they fail. */
@@ -78,9 +76,6 @@ bool output_file(Workspace *workspace, const char *path, const char *temporary, 
 bool outputs_commit(Workspace *workspace);
 
 /* ---- process.c ---- */
-
-/* Set for every tool, so that a kcc which a wrapper starts does not start the wrapper again. */
-#define NESTED_VARIABLE "KCC_NESTED"
 
 typedef struct {
     Arena *arena;

@@ -55,19 +55,24 @@ static bool split_program(Context *context, const char *variable, const char *va
     return true;
 }
 
-static bool is_kcc(Arena *arena, const char *name)
+static const char *ask(Toolchain *toolchain, Strings words, const char *question)
 {
-    const char *path = find_program(arena, name);
-    return strcmp(path_base(name), "kcc") == 0 || (path && same_file(path, PATH_OF_KCC));
+    Command command = {.arena = toolchain->workspace->arena};
+    command_add_all(&command, words);
+    command_add(&command, question);
+    return command_ask(toolchain->workspace, &command);
 }
 
-/* `make CC=kcc` exports CC=kcc. A script that wraps kcc can only be known by its having started this one. */
-static bool leads_back_to_kcc(Arena *arena, Strings words)
+/* Makes `words` the tool, unless they lead back to kcc, as under `make CC=kcc`. A link or a script that hides kcc's
+ * name still gives its answer to --version. */
+static bool adopt(Toolchain *toolchain, Tool *tool, Strings words)
 {
-    EACH (const char, word, words)
-        if (is_kcc(arena, word))
-            return true;
-    return words.count && getenv(NESTED_VARIABLE);
+    const char *answer = ask(toolchain, words, "--version"), *version = answer ? answer : "";
+    if (strcmp(path_base(words.items[0]), "kcc") == 0 || starts_with(version, "kcc "))
+        return false;
+    tool->words = words;
+    tool->family = family_from_version(toolchain->workspace->arena, version);
+    return true;
 }
 
 /* Environments such as conda's set LD for libtool, to a linker that knows none of a compiler's flags. */
@@ -88,10 +93,8 @@ static bool read_settings(Toolchain *toolchain, Program program, Tool *tool)
         Strings words = {0};
         if (values[i] && !split_program(context, variable, values[i], &words))
             return false;
-        if (leads_back_to_kcc(context->arena, words))
-            flags = i == 0 ? NULL : flags; /* they are kcc's own, and have come on the command line */
-        else if (words.count && !is_bare_linker(words.items[0]))
-            tool->words = words;
+        if (words.count && !is_bare_linker(words.items[0]) && !adopt(toolchain, tool, words) && i == 0)
+            flags = NULL; /* those of the environment are then kcc's own, and have come on the command line */
     }
     if (flags_variable && !flags)
         flags = config_value(toolchain, flags_variable);
@@ -100,8 +103,9 @@ static bool read_settings(Toolchain *toolchain, Program program, Tool *tool)
 
 /* ---- Finding and identifying ---- */
 
-static bool locate(Context *context, Program program, Tool *tool)
+static bool locate(Toolchain *toolchain, Program program, Tool *tool)
 {
+    Context *context = toolchain->workspace->context;
     const char *variable = programs[program].variable, *role = programs[program].role;
     if (tool->words.count) {
         if (find_program(context->arena, tool->words.items[0]))
@@ -113,32 +117,21 @@ static bool locate(Context *context, Program program, Tool *tool)
     Strings names = {0};
     split_words(context->arena, programs[program].usual_names, &names);
     EACH (const char, name, names) {
-        if (find_program(context->arena, name) && !is_kcc(context->arena, name)) {
-            PUSH(context->arena, tool->words, name);
+        Strings words = {0};
+        PUSH(context->arena, words, name);
+        if (find_program(context->arena, name) && adopt(toolchain, tool, words))
             return true;
-        }
     }
     report_error(context, NOWHERE, "no %s found; install %s, or set %s", role, programs[program].package, variable);
     return false;
 }
 
-static const char *ask(Toolchain *toolchain, const Tool *tool, const char *question)
-{
-    Command command = tool_command(toolchain, tool);
-    command_add(&command, question);
-    return command_ask(toolchain->workspace, &command);
-}
-
-/* Names say nothing: mpicc and ftn may each be any family. */
-static void identify(Toolchain *toolchain, Tool *tool)
+static void identify_machine(Toolchain *toolchain, Tool *tool)
 {
     Arena *arena = toolchain->workspace->arena;
-    const char *version = ask(toolchain, tool, "--version");
-    tool->family = family_from_version(arena, version ? version : "");
-
     struct utsname host;
     const char *host_machine = uname(&host) == 0 ? arena_format(arena, "%s", host.machine) : "";
-    const char *triple = ask(toolchain, tool, "-dumpmachine");
+    const char *triple = ask(toolchain, tool->words, "-dumpmachine");
     size_t length = triple ? strcspn(triple, "- \n") : 0;
     tool->machine = length && triple[length] == '-' ? arena_string(arena, triple, length) : host_machine;
     tool->is_cross = strcmp(tool->machine, host_machine) != 0;
@@ -155,10 +148,10 @@ const Tool *toolchain_find(Toolchain *toolchain, Program program)
     if (toolchain->tools[program])
         return toolchain->tools[program];
     Tool *tool = configured_tool(toolchain, program);
-    if (!tool || !locate(toolchain->workspace->context, program, tool))
+    if (!tool || !locate(toolchain, program, tool))
         return NULL;
     if (program != PROGRAM_NVCC && program != PROGRAM_AR && program != PROGRAM_NM)
-        identify(toolchain, tool);
+        identify_machine(toolchain, tool);
     toolchain->tools[program] = tool;
     return tool;
 }
