@@ -38,6 +38,8 @@ include driver/local.mk
 include tests/local.mk
 include bench/local.mk
 
-# Whole folders are distributed, and may hold Python's caches.
+# Whole folders are distributed, and may hold what Python or a build in the source tree has left.
 dist-hook:
-	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+	chmod -R u+w $(distdir)
+	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .libs -o -name .dirstamp -o -name '*.o' \
+		-o -name '*.log' -o -name '*.trs' -o -name '*_test' \) -prune -exec rm -rf {} +

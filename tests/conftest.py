@@ -1,0 +1,31 @@
+"""`make check` runs these tests. To choose among them:
+
+    KCC_BUILD=build python3 -m pytest tests -k 'differential and opencl'
+
+Each runs in a process of its own, in an empty folder.
+"""
+
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness.tools")
+
+from harness.forking import Forking  # noqa: E402
+from harness.tap import Tap  # noqa: E402
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="tests to run at once")
+    parser.addoption("--tap", action="store_true", help="report in TAP; use with -p no:terminal")
+    parser.addoption("--update-golden", action="store_true", help="rewrite tests/golden from what kcc prints")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    # Tests share the processors, where threads that spin while they wait slow everything down.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    # A count that divides few extents evenly, on every machine.
+    os.environ.setdefault("OMP_NUM_THREADS", "3")
+    config.pluginmanager.register(Forking(config.getoption("jobs")))
+    if config.getoption("tap"):
+        config.pluginmanager.register(Tap())

@@ -1,0 +1,74 @@
+"""Every kernel, on every target, against the serial C reading of the same file."""
+
+import ctypes
+
+import numpy as np
+import pytest
+
+from harness import targets
+from harness.reference import Reference, difference
+from harness.tools import SOURCE, kcc, kernel_files, kernel_name
+
+DOT = SOURCE / "bench" / "kernels" / "dot.k"
+NVCC_WARNINGS = "-Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror"
+
+
+def variants(target):
+    """CPU targets are also run without OpenMP, on the benchmark kernels."""
+    for source in kernel_files():
+        has_serial_form = target in ("c", "fortran") and source.parent == DOT.parent
+        for flag in ["-O0", "-O3"] + ["-fno-openmp"] * has_serial_form:
+            marks = [pytest.mark.smoke] if source == DOT and flag == "-O3" else []
+            yield pytest.param(target, source, flag, id=f"{target}-{kernel_name(source)}{flag}", marks=marks)
+
+
+def runnable_variants():
+    for target in targets.TARGETS:
+        if targets.why_not_run(target):
+            yield pytest.param(target, None, None, id=target, marks=[targets.runs(target), pytest.mark.smoke])
+        else:
+            yield from variants(target)
+
+
+def build(target, source, flag, **variables):
+    kcc(*targets.flags(target), flag, "-ffp-contract=off", source, "-o", "compiled.so", **variables)
+    return ctypes.CDLL("./compiled.so")
+
+
+@pytest.mark.parametrize("target, source, flag", list(runnable_variants()))
+def test_agrees_with_serial_c(target, source, flag):
+    reference, library = Reference(source), build(target, source, flag)
+    for case in reference.cases:
+        actual = reference.values(case)
+        assert reference.call(library, actual) == (0, ""), case
+        if problem := difference(reference.expected(case), actual, reference.tolerance()):
+            pytest.fail(f"{case}: {problem}", pytrace=False)
+
+
+if not targets.HAS_GPU and not targets.why_not_built("cuda"):
+
+    @pytest.mark.parametrize("target, source, flag", list(variants("cuda")))
+    def test_compiles_cleanly_and_reports_no_device(target, source, flag):
+        reference, library = Reference(source), build(target, source, flag, NVCCFLAGS=NVCC_WARNINGS)
+        case = reference.cases[-1]
+        values = reference.values(case)
+        status, message = reference.call(library, values)
+        assert status == targets.STATUS["NO_DEVICE"]
+        assert "CUDA" in message.upper()
+        assert difference(reference.values(case), values, 0) is None
+
+
+def test_the_comparison_notices_faults():
+    reference = Reference(DOT)
+    case = reference.cases[-1]
+    expected = reference.expected(case)
+    assert difference(expected, reference.expected(case), 0) is None
+    assert "return value" in str(difference(expected, reference.values(case), reference.tolerance()))
+
+    off_by_a_bit = reference.expected(case)
+    off_by_a_bit["x"][7] = np.nextafter(off_by_a_bit["x"][7], np.float32(2))
+    assert "x[7]" in str(difference(expected, off_by_a_bit, 0))
+
+    overrun = reference.expected(case)
+    overrun["y"].base[-1] = 0
+    assert difference(expected, overrun, 0) == "wrote outside y"
