@@ -133,13 +133,16 @@ static Terminal classify_reduce_op(Parser *parser, const Token *token)
 /* A clause's name that `parallel` does not precede is an ordinary name, unless a loop follows with no `;` between. */
 static Terminal classify_lone_clause(Parser *parser, const Token *token, const Keyword *clause)
 {
-    const Token *after = token[1].kind == TOKEN_LEFT_PAREN && accepts(parser, T_UNROLL) ? after_group(token + 1) : NULL;
-    if (!after || !starts_loop(parser, after))
-        return identifier;
-    if (clause->terminal.code == T_UNROLL)
-        return clause->terminal;
+    if (token == parser->begin || word_code(parser, token - 1) != T_FOR) {
+        const Token *after =
+            token[1].kind == TOKEN_LEFT_PAREN && accepts(parser, T_UNROLL) ? after_group(token + 1) : NULL;
+        if (!after || !starts_loop(parser, after))
+            return identifier;
+        if (clause->terminal.code == T_UNROLL)
+            return clause->terminal;
+    }
     if (is_new_error(parser))
-        report_error(parser->context, token->location, "a '%s' clause must stand between 'parallel' and 'for'",
+        report_error(parser->context, token->location, "the '%s' clause must stand between 'parallel' and 'for'",
                      token->text);
     return give_up;
 }
@@ -205,7 +208,7 @@ static Terminal classify_unknown_word(Parser *parser, const Token *token)
     if (precedes_type && (!meant || is_type))
         return pass_over(parser, token);
     if (is_type)
-        return (Terminal){T_TYPE_NAME, UNKNOWN_TYPE};
+        return (Terminal){T_TYPE_NAME, AST_TYPE_ERROR};
     return meant ? meant->terminal : give_up;
 }
 
@@ -260,12 +263,21 @@ static Terminal classify_word(Parser *parser, const Token *token)
         return direction->terminal;
     if (is_type_name(parser, token->text)) {
         bool is_label = token[1].kind == TOKEN_COLON && accepts(parser, T_GOTO);
-        return !is_label && accepts(parser, T_TYPE_NAME) ? (Terminal){T_TYPE_NAME, KNOWN_TYPE} : identifier;
+        return !is_label && accepts(parser, T_TYPE_NAME) ? (Terminal){T_TYPE_NAME, AST_TYPE_NAME} : identifier;
     }
     if (!is_declared(parser, token->text) && accepts(parser, T_TYPE_NAME) && is_used_as_type(parser, token))
         return classify_unknown_word(parser, token);
     const Keyword *clause = find(clauses, token->text);
     return clause ? classify_lone_clause(parser, token, clause) : identifier;
+}
+
+Terminal classify_again(const Parser *parser, Terminal name)
+{
+    const Token *token = parser->current;
+    if (name.value == AST_TYPE_ERROR && name.code == T_TYPE_NAME)
+        return name;
+    bool is_type = is_type_name(parser, token->text) && token[1].kind != TOKEN_COLON;
+    return is_type ? (Terminal){T_TYPE_NAME, AST_TYPE_NAME} : identifier;
 }
 
 /* ---- Any token ---- */

@@ -26,6 +26,7 @@
     ((span) = (Span){(count) ? YYRHSLOC(parts, 1).first : YYRHSLOC(parts, 0).last, YYRHSLOC(parts, count).last})
 
 #define APPEND(list, item) PUSH(parser->arena, list, item)
+#define CONTROLLED(kind, keyword, condition) make_controlled(parser, AST_STMT_##kind, (keyword).first, condition)
 #define OPERATION(kind, span, op, left, right) make_operation(parser, AST_EXPR_##kind, span, (op).first, left, right)
 
 /* Recovery has found the end of the phrase itself, so bison need discard nothing. */
@@ -35,10 +36,11 @@
 #define END_LOOP_SCOPE(span) \
     do { \
         forget_names_since(parser, (span).first); \
-        if (yychar == T_IDENTIFIER && is_type_name(parser, parser->current->text) && parser->current[1].kind != TOKEN_COLON) \
-            yychar = T_TYPE_NAME; \
-        else if (yychar == T_TYPE_NAME && yylval.T_TYPE_NAME == KNOWN_TYPE && !is_type_name(parser, parser->current->text)) \
-            yychar = T_IDENTIFIER; \
+        if (yychar == T_IDENTIFIER || yychar == T_TYPE_NAME) { \
+            Terminal again = classify_again(parser, (Terminal){yychar, yylval.T_TYPE_NAME}); \
+            yychar = again.code; \
+            yylval.T_TYPE_NAME = again.value; \
+        } \
     } while (0)
 
 static void yyerror(const Span *span, Parser *parser, const char *message);
@@ -88,7 +90,8 @@ static void yyerror(const Span *span, Parser *parser, const char *message);
 %type <AstDeclarator *> declarator direct_declarator abstract_declarator direct_abstract_declarator member_declarator
 %type <AstDerivation *> pointer suffix array_start
 %type <AstTypeName *> type_name
-%type <AstDeclaration *> external definition definition_head declaration declared declarators parameter member member_declarators
+%type <AstDeclaration *> external definition definition_head declaration declared declarators parameter
+%type <AstDeclaration *> member member_declarators
 %type <AstDeclarations> parameters
 %type <AstInitializer *> initializer braced_initializer initializer_items initializer_item designation
 %type <AstStmt *> statement block block_item simple_statement header label loop for_loop for_header for_init parallel_loop
@@ -166,7 +169,7 @@ modifier:
   ;
 
 named_type:
-    TYPE_NAME                           { $$ = make_named_type(parser, $1 == KNOWN_TYPE ? AST_TYPE_NAME : AST_TYPE_ERROR, @1.first, @1.first); }
+    TYPE_NAME                           { $$ = make_named_type(parser, $1, @1.first, @1.first); }
   | tagged_type
   ;
 
@@ -180,7 +183,8 @@ tagged_type:
 struct_body:
     STRUCT_OR_UNION "{"                 { $$ = make_named_type(parser, $1, @1.first, NULL); }
   | STRUCT_OR_UNION IDENTIFIER "{"      { $$ = make_named_type(parser, $1, @1.first, @2.first); }
-  | struct_body member                  { $$ = $1; APPEND($$->members, $2); claim_comments(parser, &$2->comments, @2, NULL); }
+  | struct_body member                  { $$ = $1;
+                                          APPEND($$->members, $2); claim_comments(parser, &$2->comments, @2, NULL); }
   | struct_body ";"
   ;
 
@@ -305,8 +309,10 @@ initializer_item:
   ;
 
 designation:
-    "." IDENTIFIER                      { $$ = make_initializer(parser, @1.first, NULL); add_designator(parser, $$, @2.first, @2.first->text, NULL); }
-  | "[" operation "]"                   { $$ = make_initializer(parser, @1.first, NULL); add_designator(parser, $$, @1.first, NULL, $2); }
+    "." IDENTIFIER                      { $$ = make_initializer(parser, @1.first, NULL);
+                                          add_designator(parser, $$, @2.first, @2.first->text, NULL); }
+  | "[" operation "]"                   { $$ = make_initializer(parser, @1.first, NULL);
+                                          add_designator(parser, $$, @1.first, NULL, $2); }
   | designation "." IDENTIFIER          { $$ = $1; add_designator(parser, $$, @3.first, @3.first->text, NULL); }
   | designation "[" operation "]"       { $$ = $1; add_designator(parser, $$, @2.first, NULL, $3); }
   ;
@@ -319,11 +325,13 @@ statement:
   | simple_statement ";"                { $$ = $1; claim_comments(parser, &$$->comments, @$, NULL); }
   | header statement                    { $$ = set_body(parser, $1, @$, $2, @2.first); }
   | "if" condition statement %prec WITHOUT_ELSE
-                                        { $$ = set_body(parser, make_controlled(parser, AST_STMT_IF, @1.first, $2), @$, $3, @3.first); }
+                                        { $$ = set_body(parser, CONTROLLED(IF, @1, $2), @$, $3, @3.first); }
   | "if" condition statement "else" statement
-                                        { $$ = make_if_else(parser, make_controlled(parser, AST_STMT_IF, @1.first, $2), @$,
-                                                            $3, @3.first, $5, (Span){@4.first, @5.first}); }
-  | ";"                                 { $$ = make_simple(parser, AST_STMT_EMPTY, @$, NULL); claim_comments(parser, &$$->comments, @$, NULL); }
+                                        { $$ = CONTROLLED(IF, @1, $2);
+                                          set_else(parser, $$, $5, (Span){@4.first, @5.first});
+                                          $$ = set_body(parser, $$, @$, $3, @3.first); }
+  | ";"                                 { $$ = make_simple(parser, AST_STMT_EMPTY, @$, NULL);
+                                          claim_comments(parser, &$$->comments, @$, NULL); }
   | error                               { $$ = recover_statement(parser, @1.first); RESUME(); }
   ;
 
@@ -332,23 +340,26 @@ simple_statement:
   | "return" optional_expression        { $$ = make_simple(parser, AST_STMT_RETURN, @$, $2); }
   | "break"                             { $$ = make_simple(parser, AST_STMT_BREAK, @$, NULL); }
   | "continue"                          { $$ = make_simple(parser, AST_STMT_CONTINUE, @$, NULL); }
-  | "goto" IDENTIFIER                   { $$ = make_simple(parser, AST_STMT_GOTO, @$, NULL); $$->label = @2.first->text; }
+  | "goto" IDENTIFIER                   { $$ = make_simple(parser, AST_STMT_GOTO, @$, NULL);
+                                          $$->label = @2.first->text; }
   ;
 
 header:
-    "switch" condition                  { $$ = make_controlled(parser, AST_STMT_SWITCH, @1.first, $2); }
+    "switch" condition                  { $$ = CONTROLLED(SWITCH, @1, $2); }
   | label ":"
   ;
 
 label:
     "case" operation                    { $$ = make_simple(parser, AST_STMT_CASE, @$, $2); }
   | "default"                           { $$ = make_simple(parser, AST_STMT_DEFAULT, @$, NULL); }
-  | IDENTIFIER                          { $$ = make_simple(parser, AST_STMT_LABEL, @$, NULL); $$->label = @1.first->text; }
+  | IDENTIFIER                          { $$ = make_simple(parser, AST_STMT_LABEL, @$, NULL);
+                                          $$->label = @1.first->text; }
   ;
 
 condition:
     "(" expression ")"                  { $$ = $2; }
-  | "(" error                           { $$ = make_error_expression(parser, @1); recover_header(parser, @1.first); RESUME(); }
+  | "(" error                           { $$ = make_error_expression(parser, @1);
+                                          recover_header(parser, @1.first); RESUME(); }
   ;
 
 block:
@@ -370,9 +381,10 @@ block_item:
 
 loop:
     for_loop
-  | "while" condition statement         { $$ = set_body(parser, make_controlled(parser, AST_STMT_WHILE, @1.first, $2), @$, $3, @3.first); }
+  | "while" condition statement         { $$ = set_body(parser, CONTROLLED(WHILE, @1, $2), @$, $3, @3.first); }
   | "do" statement "while" condition ";"
-                                        { $$ = set_body(parser, make_controlled(parser, AST_STMT_DO, @1.first, $4), @$, $2, @2.first); }
+                                        { $$ = set_body(parser, CONTROLLED(DO, @1, $4), @$, $2, @2.first); }
+  | "do" statement error                { $$ = recover_statement(parser, @1.first); RESUME(); }
   | "parallel" parallel_loop            { $$ = make_parallel(parser, $2, @1); }
   | unroll loop                         { $$ = add_clause(parser, $2, $1, @1); }
   ;
@@ -389,7 +401,8 @@ for_loop:
 for_header:
     "for" "(" for_init optional_expression ";" optional_expression ")"
                                         { $$ = make_for(parser, @1.first, $3, $4, $6); }
-  | "for" "(" error                     { $$ = make_statement(parser, AST_STMT_ERROR, @1.first); recover_header(parser, @2.first); RESUME(); }
+  | "for" "(" error                     { $$ = make_statement(parser, AST_STMT_ERROR, @1.first);
+                                          recover_header(parser, @2.first); RESUME(); }
   ;
 
 for_init:
@@ -402,12 +415,15 @@ clause:
     unroll
   | "tile" "(" operations ")"           { $$ = make_clause(parser, AST_CLAUSE_TILE, @1.first, $3); }
   | REDUCE_OR_SCAN "(" REDUCE_OP ":" operations ")"
-                                        { $$ = make_clause(parser, $1, @1.first, $5); $$->op = $3; $$->op_location = @3.first->location; }
+                                        { $$ = make_clause(parser, $1, @1.first, $5);
+                                          $$->op = $3; $$->op_location = @3.first->location; }
   ;
 
 unroll:
-    "unroll" "(" operation ")"          { $$ = make_clause(parser, AST_CLAUSE_UNROLL, @1.first, (AstExprs){0}); APPEND($$->arguments, $3); }
-  | PRAGMA_UNROLL operation PRAGMA_END  { $$ = make_clause(parser, AST_CLAUSE_UNROLL, @1.first, (AstExprs){0}); APPEND($$->arguments, $2); }
+    "unroll" "(" operation ")"          { $$ = make_clause(parser, AST_CLAUSE_UNROLL, @1.first, (AstExprs){0});
+                                          APPEND($$->arguments, $3); }
+  | PRAGMA_UNROLL operation PRAGMA_END  { $$ = make_clause(parser, AST_CLAUSE_UNROLL, @1.first, (AstExprs){0});
+                                          APPEND($$->arguments, $2); }
   | PRAGMA_UNROLL PRAGMA_END            { $$ = make_clause(parser, AST_CLAUSE_UNROLL, @1.first, (AstExprs){0}); }
   ;
 
@@ -516,6 +532,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, Parser *parser)
 static void yyerror(const Span *span, Parser *parser, const char *message)
 {
     (void)message;
-    report_error(parser->context, span->first->location, "nesting exceeds the limits of %d levels of statements and %d of operators",
+    report_error(parser->context, span->first->location,
+                 "nesting exceeds the limits of %d levels of statements and %d of operators",
                  AST_MAX_STATEMENT_DEPTH, AST_MAX_EXPRESSION_DEPTH);
 }

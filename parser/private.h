@@ -40,9 +40,6 @@ enum {
     WORD_OTHER = 1 << 22, /* a typedef name, struct, union or enum */
 };
 
-/* The values of T_TYPE_NAME. */
-enum { KNOWN_TYPE, UNKNOWN_TYPE };
-
 /* Specifiers as they are being read. */
 typedef struct {
     AstSpecifiers *node;
@@ -114,6 +111,8 @@ void offer_words(const Parser *parser, Suggestion *suggestion);
 /* What the current token is, where it stands. T_YYEMPTY means that it has been passed over, and T_YYerror that the
  * phrase should be given up; in both cases the reason has been reported. */
 Terminal classify(Parser *parser);
+/* For a name at the start of a statement, once a scope has ended since it was classified. */
+Terminal classify_again(const Parser *parser, Terminal name);
 Terminal punctuator_terminal(TokenKind kind);
 bool is_clause_name(const Token *token);
 /* The token after the parenthesis that closes `open`, or null. */
@@ -205,8 +204,8 @@ AstStmt *make_block(Parser *parser, Span span, AstStmts statements);
 AstStmt *make_controlled(Parser *parser, AstStmtKind kind, const Token *first, AstExpr *condition);
 /* Completes a statement with its body, which starts at `body_first`. */
 AstStmt *set_body(Parser *parser, AstStmt *statement, Span span, AstStmt *body, const Token *body_first);
-AstStmt *make_if_else(Parser *parser, AstStmt *statement, Span span, AstStmt *body, const Token *body_first,
-                      AstStmt *otherwise, Span else_head);
+/* `else_head` runs from the `else` to the first token of `otherwise`. */
+void set_else(Parser *parser, AstStmt *statement, AstStmt *otherwise, Span else_head);
 AstStmt *make_for(Parser *parser, const Token *keyword, AstStmt *init, AstExpr *condition, AstExpr *step);
 AstClause *make_clause(Parser *parser, AstClauseKind kind, const Token *first, AstExprs arguments);
 AstStmt *add_clause(Parser *parser, AstStmt *loop, AstClause *clause, Span span);

@@ -36,6 +36,12 @@ static bool is_declared_name(const Parser *parser, const Token *token)
            next != TOKEN_STAR && (next != TOKEN_IDENTIFIER || !is_type_name(parser, token->text));
 }
 
+static bool is_unknown_type(const Parser *parser, const Token *token)
+{
+    return word_code(parser, token) == T_IDENTIFIER && !is_declared(parser, token->text) &&
+           token[1].kind == TOKEN_IDENTIFIER;
+}
+
 static AstDeclaration *error_declaration(Parser *parser, const Token *first, const Token *end)
 {
     AstDeclaration *declaration = NEW(parser->arena, AstDeclaration);
@@ -48,7 +54,7 @@ static AstDeclaration *error_declaration(Parser *parser, const Token *first, con
             continue;
         if (has_type && !in_value && is_declared_name(parser, token)) {
             PUSH(parser->arena, declaration->declarators, make_declarator(parser, token));
-        } else if (starts_declaration(parser, token) || (token == first && token[1].kind == TOKEN_IDENTIFIER)) {
+        } else if (starts_declaration(parser, token) || (token == first && is_unknown_type(parser, token))) {
             has_type = true;
             in_value = false;
             name_depth += word_code(parser, token) == T_ENUM;
@@ -73,38 +79,56 @@ static AstDeclaration *give_up_declaration(Parser *parser, const Token *first, c
 /* ---- Ends ---- */
 
 /* Whether the phrase goes on after this `}`, as it does after an initialiser or a struct's body. */
-static bool continues_after(const Parser *parser, const Token *brace)
+static bool continues_after(const Parser *parser, const Token *brace, bool owns_else)
 {
     const Token *next = brace + 1;
     if (word_code(parser, next) == T_ELSE)
-        return true;
+        return owns_else;
     if (next->kind == TOKEN_IDENTIFIER)
         return !next->starts_line && word_code(parser, next) == T_IDENTIFIER;
     return next->kind == TOKEN_SEMICOLON || !(next->starts_line || next->kind == TOKEN_RIGHT_BRACE);
 }
 
-/* Brackets may be what is wrong, so only braces are trusted, and the parentheses of a `for`. */
+/* The last semicolon of a `for`'s header, however mangled, or `keyword` if it has none. */
+static const Token *last_header_semicolon(const Token *keyword)
+{
+    const Token *last = keyword;
+    int depth = 0;
+    for (const Token *token = keyword; token->kind != TOKEN_END; token++) {
+        if (token->kind == TOKEN_LEFT_BRACE || token->kind == TOKEN_RIGHT_BRACE)
+            break;
+        depth += nesting_change(token);
+        if (token->kind == TOKEN_SEMICOLON && depth <= 0)
+            break;
+        if (token->kind == TOKEN_SEMICOLON && last != keyword)
+            return token;
+        if (token->kind == TOKEN_SEMICOLON)
+            last = token;
+    }
+    return last;
+}
+
+/* Brackets may be what is wrong, so only braces are trusted. */
 static const Token *end_of_statement(const Parser *parser, const Token *token)
 {
-    size_t braces = 0, header_parentheses = 0;
-    for (; token->kind != TOKEN_END; token++) {
+    /* Any other statement may be the body of an `if` that is sound, and must leave the `else` to it. */
+    bool owns_else = word_code(parser, token) == T_IF || word_code(parser, token) == T_ELSE;
+    for (size_t braces = 0; token->kind != TOKEN_END; token++) {
         bool may_end = token >= parser->current;
-        if (token->kind == TOKEN_LEFT_PAREN)
-            header_parentheses +=
-                header_parentheses || (token != parser->begin && word_code(parser, token - 1) == T_FOR);
-        else if (token->kind == TOKEN_RIGHT_PAREN)
-            header_parentheses -= header_parentheses > 0;
-        else if (token->kind == TOKEN_LEFT_BRACE)
-            braces++, header_parentheses = 0;
-        else if (token->kind == TOKEN_RIGHT_BRACE && !braces && may_end)
+        if (word_code(parser, token) == T_FOR) {
+            token = last_header_semicolon(token);
+        } else if (token->kind == TOKEN_LEFT_BRACE) {
+            braces++;
+        } else if (token->kind == TOKEN_RIGHT_BRACE && braces) {
+            if (--braces == 0 && may_end && !continues_after(parser, token, owns_else))
+                return token + 1;
+        } else if (token->kind == TOKEN_SEMICOLON && !braces && may_end) {
+            if (!owns_else || word_code(parser, token + 1) != T_ELSE)
+                return token + 1;
+        } else if ((token->kind == TOKEN_RIGHT_BRACE && may_end) ||
+                   (token > parser->current && starts_definition(parser, token))) {
             return token;
-        else if (token->kind == TOKEN_RIGHT_BRACE && braces && --braces == 0 && may_end &&
-                 !continues_after(parser, token))
-            return token + 1;
-        else if (token->kind == TOKEN_SEMICOLON && !braces && !header_parentheses && may_end)
-            return token + 1;
-        if (may_end && token > parser->current && braces && starts_definition(parser, token))
-            return token;
+        }
     }
     return token;
 }
@@ -151,7 +175,12 @@ AstDeclaration *recover_external(Parser *parser, const Token *first)
         while (end->kind != TOKEN_END && !(end->kind == TOKEN_IDENTIFIER && is_unindented(end)))
             end++;
     }
-    return give_up_declaration(parser, first, end + (end->kind == TOKEN_RIGHT_BRACE));
+    AstDeclaration *declaration = give_up_declaration(parser, first, end + (end->kind == TOKEN_RIGHT_BRACE));
+    bool lacks_type =
+        word_code(parser, first) == T_IDENTIFIER && first[1].kind != TOKEN_IDENTIFIER && is_unindented(first);
+    if (lacks_type && !is_declared(parser, first->text))
+        PUSH(parser->arena, declaration->declarators, make_declarator(parser, first));
+    return declaration;
 }
 
 AstDeclaration *recover_parameter(Parser *parser, const Token *first)

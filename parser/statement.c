@@ -87,13 +87,11 @@ AstStmt *set_body(Parser *parser, AstStmt *statement, Span span, AstStmt *body, 
     return check_depth(parser, statement, span.first);
 }
 
-AstStmt *make_if_else(Parser *parser, AstStmt *statement, Span span, AstStmt *body, const Token *body_first,
-                      AstStmt *otherwise, Span else_head)
+void set_else(Parser *parser, AstStmt *statement, AstStmt *otherwise, Span else_head)
 {
     claim_comments_above(parser, otherwise->statements.count ? otherwise->statements.items[0] : otherwise, else_head);
     statement->otherwise = otherwise;
     count_child(statement, otherwise);
-    return set_body(parser, statement, span, body, body_first);
 }
 
 /* ---- Loops ---- */

@@ -80,7 +80,8 @@ static void report_expected(Parser *parser, const char *what, bool belongs_to_pr
 
 static void report_missing(Parser *parser, TokenKind kind)
 {
-    report_expected(parser, quoted(kind), true);
+    bool ends_list = kind == TOKEN_RIGHT_BRACE && accepts(parser, T_COMMA);
+    report_expected(parser, ends_list ? "',' or '}'" : quoted(kind), true);
     if (parser->brackets.count && kind == closer_of(&LAST(parser->brackets))) {
         const Token *opener = LAST(parser->brackets).token;
         report_note(parser->context, opener->location, "to match this '%s'", opener->text);
@@ -193,11 +194,21 @@ static TokenKind missing_before(const Parser *parser, const Token *token)
     return TOKEN_END;
 }
 
+/* As in gcc and C23, a label may precede a declaration or end a block: it labels an empty statement. */
+static bool follows_bare_label(const Parser *parser, const Token *token)
+{
+    if (token[-1].kind != TOKEN_COLON || !accepts(parser, T_IF) || accepts(parser, T_TYPE_NAME))
+        return false;
+    return token->kind == TOKEN_RIGHT_BRACE || (starts_declaration(parser, token) && token[1].kind != TOKEN_COLON);
+}
+
 TokenKind missing_token(Parser *parser, Terminal terminal)
 {
     const Token *token = parser->current;
     if (terminal.code == T_YYerror || token == parser->begin)
         return TOKEN_END;
+    if (follows_bare_label(parser, token))
+        return TOKEN_SEMICOLON;
     TokenKind missing = TOKEN_END;
     if (starts_next_function(parser, token)) {
         missing = TOKEN_RIGHT_BRACE;
@@ -205,10 +216,6 @@ TokenKind missing_token(Parser *parser, Terminal terminal)
         missing = TOKEN_SEMICOLON;
         parser->tag_body_end = NULL;
     } else if (!accepts(parser, terminal.code)) {
-        /* As in gcc and C23, a label may precede a declaration or end a block: it labels an empty statement. */
-        bool after_label = token[-1].kind == TOKEN_COLON && accepts(parser, T_IF) && !accepts(parser, T_TYPE_NAME);
-        if (after_label && (token->kind == TOKEN_RIGHT_BRACE || starts_declaration(parser, token)))
-            return TOKEN_SEMICOLON;
         missing = missing_before(parser, token);
     }
     if (missing != TOKEN_END && is_new_error(parser))
