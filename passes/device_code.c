@@ -22,23 +22,24 @@ static Expr *call_twin(void *state, Expr *expr)
         callee->twin = ir_clone_function(module, callee);
         callee->twin->kind = FUNCTION_HELPER;
         callee->twin->on_device = true;
-        ir_rewrite_exprs(module, callee->twin->body, call_twin, state);
+        call_twins(mapper, callee->twin->body);
     }
     return ir_at(module, ir_call(module, callee->twin, expr->arguments), expr->location);
 }
 
+void call_twins(const Mapper *mapper, Block block)
+{
+    ir_rewrite_exprs(mapper->module, block, call_twin, (void *)mapper);
+}
+
 static void separate_loop(Mapper *mapper, Stmt *loop, Block *out)
 {
-    ir_rewrite_exprs(mapper->module, loop->body, call_twin, mapper);
+    call_twins(mapper, loop->body);
     ir_add(mapper->module, out, loop);
 }
 
 void separate_device_code(Module *module, const PassOptions *options)
 {
-    Mapper mapper = {module, options, points_to_analyze(module), NULL};
-    EACH (Function, function, module->functions)
-        if (function->on_device)
-            ir_rewrite_exprs(module, function->body, call_twin, &mapper);
     map_outermost_loops(module, options, separate_loop);
 }
 

@@ -46,23 +46,19 @@ bool slice_scan(PointsTo *points_to, const Stmt *loop, Block *slice);
 
 /* ---- Outlining ---- */
 
-/* A function being made from a block. The variables that it needs from around the block become its parameters. */
-typedef struct {
-    Function *function;
-    Exprs arguments;  /* for the parameters that were captured */
-    Map substitution; /* what stands for each outer variable; one that is there already is not captured */
-} Outline;
+/* Makes a device function from a copy of `block`, named after the mapper's function, and returns a call of it. The
+ * variables that the block needs from around it become parameters, passed by address if it writes them. `effects` are
+ * those of the code that the block was made from, as the mapper's analysis saw it. */
+Expr *outline(const Mapper *mapper, FunctionKind kind, const char *suffix, Block block, const Effects *effects);
 
-Outline outline_begin(const Mapper *mapper, FunctionKind kind, const char *suffix);
-/* Appends a copy of `block` to the function's body. `effects` are those of the code as the mapper's analysis saw it:
- * an outer variable that it writes is passed by address. */
-void outline_add(const Mapper *mapper, Outline *outline, Block block, const Effects *effects);
+/* Redirects the calls in `block` to the helpers' device twins. */
+void call_twins(const Mapper *mapper, Block block);
 
 /* ---- Running a loop as a few long parts ---- */
 
 /* Roughly the operations in one iteration, as a double that can be evaluated before the loop. */
 Expr *estimate_work(const Mapper *mapper, Stmt *loop);
-/* The bytes of private arrays and private copies of arrays that each part needs, as a double. */
+/* The bytes of private arrays and private copies of arrays that each part needs, as a double; null if none. */
 Expr *part_bytes(Module *module, const Stmt *loop);
 bool has_scan(const Stmt *loop);
 /* Splits the range into `parts` in order, each with private copies that are then combined. That works for any loop. On
@@ -85,6 +81,9 @@ void add_launch(Mapper *mapper, Launch launch, Block *out);
 
 /* The roots of host code that must be in device memory. */
 VariableSet find_device_roots(PointsTo *points_to);
-bool is_on_device(PointsTo *points_to, const VariableSet *device_roots, Expr *place);
+/* Declares those on the device, and leaves the host's accesses to them as they are. */
+void move_to_device(Module *module);
+/* Appends a copy of one object to the device. */
+void add_store(Module *module, Block *block, Expr *device_place, Expr *host_place);
 
 #endif

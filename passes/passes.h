@@ -22,7 +22,7 @@ Pass normalize_loops;
 Pass expand_initializers;
 /* Makes a scan serial if its updates cannot be worked out ahead of its other effects. */
 Pass check_scans;
-/* Gives the code inside parallel loops and launches its own copies of the helpers that it calls. */
+/* Gives the code inside parallel loops its own copies of the helpers that it calls. */
 Pass separate_device_code;
 /* Moves the heap arrays of an iteration, and of its helpers, to the top of its outermost parallel loop's body. */
 Pass lift_private_arrays;

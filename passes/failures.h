@@ -1,0 +1,10 @@
+#ifndef KCC_PASSES_FAILURES_H
+#define KCC_PASSES_FAILURES_H
+
+#include "passes/passes.h"
+
+/* The status that a function returns to report `what` at `location`. */
+Expr *failure_status(Module *module, int status, Location location, const char *what);
+bool lives_on_heap(const Stmt *declaration);
+
+#endif

@@ -1,0 +1,106 @@
+#include "passes/mapping.h"
+
+typedef struct {
+    const Mapper *mapper;
+    const Effects *effects;
+    VariableSet declared, assigned, captured;
+} Captures;
+
+static bool capture(void *state, Expr *expr)
+{
+    Captures *captures = state;
+    Variable *variable = expr->variable;
+    if (variable && variable->storage != STORAGE_TABLE && !set_has(&captures->declared, variable) &&
+        set_add(captures->mapper->module, &captures->captured, variable))
+        ir_search_type(variable->type->element, capture, captures);
+    return false;
+}
+
+static bool note_variables(void *state, Stmt *stmt)
+{
+    Captures *captures = state;
+    Module *module = captures->mapper->module;
+    if (stmt->variable)
+        set_add(module, &captures->declared, stmt->variable);
+    if (stmt->kind == STMT_ASSIGN && ir_holder(stmt->target))
+        set_add(module, &captures->assigned, ir_holder(stmt->target));
+    return false;
+}
+
+static Expr *argument_for(const Captures *captures, Variable *variable)
+{
+    Module *module = captures->mapper->module;
+    Expr *use = ir_use(module, variable);
+    if (variable->type->element)
+        return ir_decay(module, use);
+    bool is_written = set_has(&captures->assigned, variable) || (set_has(&captures->effects->written, variable) &&
+                                                                 is_addressed(captures->mapper->points_to, variable));
+    return is_written ? ir_address(module, use) : use;
+}
+
+/* Values come first, since extents use them, and otherwise the order is that of the declarations. */
+static bool goes_before(const Expr *a, const Expr *b)
+{
+    bool a_points = a->type->kind == TYPE_POINTER, b_points = b->type->kind == TYPE_POINTER;
+    if (a_points != b_points)
+        return b_points;
+    return location_outside_macros(ir_base(a)->location).offset < location_outside_macros(ir_base(b)->location).offset;
+}
+
+static Exprs sorted_arguments(const Captures *captures)
+{
+    Exprs arguments = {0};
+    EACH (Variable, variable, captures->captured.list) {
+        Expr *argument = argument_for(captures, variable);
+        PUSH(captures->mapper->module->arena, arguments, argument);
+        size_t place = arguments.count - 1;
+        for (; place > 0 && goes_before(argument, arguments.items[place - 1]); place--)
+            arguments.items[place] = arguments.items[place - 1];
+        arguments.items[place] = argument;
+    }
+    return arguments;
+}
+
+/* The roots that are written, and that more than one argument may reach. */
+static VariableSet contested_roots(const Captures *captures, Exprs arguments)
+{
+    Module *module = captures->mapper->module;
+    VariableSet reached = {0}, contested = {0};
+    EACH (Expr, argument, arguments) {
+        Variables roots = pointer_roots(captures->mapper->points_to, argument);
+        EACH (Variable, root, roots)
+            if (!set_add(module, &reached, root) && set_has(&captures->effects->written, root))
+                set_add(module, &contested, root);
+    }
+    return contested;
+}
+
+Expr *outline(const Mapper *mapper, FunctionKind kind, const char *suffix, Block block, const Effects *effects)
+{
+    Module *module = mapper->module;
+    Name name = intern_format(module->context, "%s_%s", mapper->function->name, suffix);
+    Function *function = ir_function(module, kind, name, type_scalar(TYPE_VOID));
+    function->is_generated = function->on_device = true;
+    function->location = mapper->function->location;
+
+    Captures captures = {.mapper = mapper, .effects = effects};
+    ir_search_stmts(block, note_variables, &captures);
+    ir_search_exprs(block, capture, &captures);
+    Exprs arguments = sorted_arguments(&captures);
+    VariableSet contested = contested_roots(&captures, arguments);
+
+    Map substitution = {0};
+    EACH (Expr, argument, arguments) {
+        const Variable *outer = ir_base(argument);
+        Variable *parameter = ir_variable(module, outer->name,
+                                          ir_substitute_type(module, argument->type, &substitution), outer->location);
+        parameter->is_generated = outer->is_generated;
+        Variables roots = pointer_roots(mapper->points_to, argument);
+        parameter->is_restrict = outer->is_restrict || (roots.count && !set_has_any(&contested, roots));
+        Expr *use = ir_use(module, ir_add_parameter(module, function, parameter));
+        bool by_address = argument->type->element && !outer->type->element;
+        map_put(module->arena, &substitution, outer, by_address ? ir_dereference(module, use) : use);
+    }
+    function->body = ir_clone_block(module, block, &substitution);
+    return ir_call(module, function, arguments);
+}

@@ -1,0 +1,191 @@
+/* Other passes leave things behind, and users do too. Compilers would warn of each. */
+#include "passes/analysis.h"
+
+typedef struct {
+    Module *module;
+    Map read;           /* variables */
+    Variable *assigned; /* by the statement being searched, so its own old value does not count */
+    Map dropped;        /* for each function that lost parameters, which ones: an array of bool */
+    bool changed;
+} Pruner;
+
+static bool note_read(void *state, Expr *expr)
+{
+    Pruner *pruner = state;
+    Variable *variable = expr->variable;
+    if (variable && variable != pruner->assigned && map_add(pruner->module->arena, &pruner->read, variable))
+        ir_search_type(variable->type, note_read, pruner);
+    return false;
+}
+
+static bool has_effect(const Expr *value)
+{
+    return value && value->kind == EXPR_CALL && !ir_is_pure_call(value);
+}
+
+static bool note_reads(void *state, Stmt *stmt)
+{
+    Pruner *pruner = state;
+    pruner->assigned = stmt->kind == STMT_ASSIGN && !has_effect(stmt->value) ? ir_holder(stmt->target) : NULL;
+    ir_search_own_exprs(stmt, note_read, pruner);
+    pruner->assigned = NULL;
+    return false;
+}
+
+static bool is_read(const Pruner *pruner, const Variable *variable)
+{
+    return map_get(&pruner->read, variable) != NULL;
+}
+
+static bool is_dead(const Pruner *pruner, const Stmt *stmt)
+{
+    switch (stmt->kind) {
+    case STMT_DECLARE:
+        return !is_read(pruner, stmt->variable);
+    case STMT_ASSIGN:
+        return ir_holder(stmt->target) && !is_read(pruner, ir_holder(stmt->target));
+    case STMT_EVALUATE:
+        return !has_effect(stmt->value);
+    case STMT_IF:
+    case STMT_BLOCK:
+    case STMT_FOR:
+        return !stmt->body.count && !stmt->otherwise.count;
+    default:
+        return false;
+    }
+}
+
+static void drop_if_dead(void *state, Stmt *stmt, Block *out)
+{
+    Pruner *pruner = state;
+    if (is_dead(pruner, stmt)) {
+        pruner->changed = true;
+        if (!has_effect(stmt->value))
+            return;
+        stmt->kind = STMT_EVALUATE;
+        stmt->variable = NULL;
+        stmt->target = NULL;
+    }
+    ir_add(pruner->module, out, stmt);
+}
+
+static Expr *without_dropped(void *state, Expr *expr)
+{
+    Pruner *pruner = state;
+    const bool *dropped = expr->function ? map_get(&pruner->dropped, expr->function) : NULL;
+    if (!dropped)
+        return expr;
+    Exprs arguments = {0};
+    for (size_t i = 0; i < expr->arguments.count; i++)
+        if (!dropped[i])
+            PUSH(pruner->module->arena, arguments, expr->arguments.items[i]);
+    return ir_call(pruner->module, expr->function, arguments);
+}
+
+static bool is_unread(void *pruner, Expr *expr)
+{
+    return expr->variable && !is_read(pruner, expr->variable);
+}
+
+static void drop_parameters(Pruner *pruner, Function *function)
+{
+    Arena *arena = pruner->module->arena;
+    bool *dropped = NEW_ARRAY(arena, bool, function->parameters.count);
+    Variables kept = {0};
+    for (size_t i = 0; i < function->parameters.count; i++) {
+        Variable *parameter = function->parameters.items[i];
+        if (ir_search_type(parameter->declared, is_unread, pruner))
+            parameter->declared = NULL;
+        dropped[i] = !is_read(pruner, parameter);
+        if (!dropped[i])
+            PUSH(arena, kept, parameter);
+    }
+    if (kept.count < function->parameters.count)
+        map_put(arena, &pruner->dropped, function, dropped);
+    function->parameters = kept;
+}
+
+static bool declares(void *state, Stmt *stmt)
+{
+    (void)state;
+    return stmt->kind == STMT_DECLARE || stmt->kind == STMT_ALLOCATE;
+}
+
+/* A scope is only worth its braces if it keeps its names from later ones. */
+static void open_scopes_in(Module *module, Block *block)
+{
+    size_t last_declaring = 0;
+    for (size_t i = 0; i < block->count; i++)
+        if (ir_search_stmts(ir_block_of(&block->items[i]), declares, NULL))
+            last_declaring = i;
+    Block out = {0};
+    for (size_t i = 0; i < block->count; i++) {
+        Stmt *stmt = block->items[i];
+        if (stmt->kind != STMT_BLOCK || stmt->remarks.trailing.count || i < last_declaring ||
+            (stmt->remarks.leading.count && stmt->body.items[0]->remarks.leading.count)) {
+            ir_add(module, &out, stmt);
+            continue;
+        }
+        Remarks *first = &stmt->body.items[0]->remarks;
+        first->blank_line_before = stmt->remarks.blank_line_before;
+        if (stmt->remarks.leading.count)
+            first->leading = stmt->remarks.leading;
+        ir_add_all(module, &out, stmt->body);
+    }
+    *block = out;
+}
+
+static bool open_scopes(void *module, Stmt *stmt)
+{
+    open_scopes_in(module, &stmt->body);
+    open_scopes_in(module, &stmt->otherwise);
+    return false;
+}
+
+static void prune_function(Pruner *pruner, Function *function)
+{
+    Module *module = pruner->module;
+    ir_rewrite_exprs(module, function->body, without_dropped, pruner);
+    do {
+        pruner->changed = false;
+        pruner->read = (Map){0};
+        ir_search_stmts(function->body, note_reads, pruner);
+        ir_expand_stmts(&function->body, drop_if_dead, pruner);
+    } while (pruner->changed);
+    if (function->kind != FUNCTION_KERNEL)
+        drop_parameters(pruner, function);
+    open_scopes_in(module, &function->body);
+    ir_search_stmts(function->body, open_scopes, module);
+}
+
+static void keep_reachable_functions(Module *module)
+{
+    Functions kernels = {0};
+    EACH (Function, function, module->functions)
+        if (function->kind == FUNCTION_KERNEL)
+            PUSH(module->arena, kernels, function);
+    module->functions = kernels;
+    ir_sort_functions(module);
+}
+
+void prune(Module *module, const PassOptions *options)
+{
+    (void)options;
+    Pruner pruner = {.module = module};
+    keep_reachable_functions(module);
+    EACH (Function, function, module->functions)
+        prune_function(&pruner, function);
+    keep_reachable_functions(module);
+
+    pruner.read = (Map){0};
+    EACH (Function, function, module->functions) {
+        ir_search_stmts(function->body, note_reads, &pruner);
+        EACH (Variable, parameter, function->parameters)
+            ir_search_type(parameter->declared, note_read, &pruner);
+    }
+    Variables tables = {0};
+    EACH (Variable, table, module->tables)
+        if (is_read(&pruner, table))
+            PUSH(module->arena, tables, table);
+    module->tables = tables;
+}
