@@ -6,6 +6,8 @@ AC_CONFIG_MACRO_DIRS([build-aux/m4])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
+# --disable-maintainer-mode is for a copy of the tarball whose dates have been lost.
+AM_MAINTAINER_MODE([enable])
 
 # ---- What every build needs: a C11 compiler and POSIX ----
 

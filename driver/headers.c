@@ -34,7 +34,7 @@ static void append_header(Text *joined, const char *header)
 
 static void append_stamped_headers(Text *joined, const char *object)
 {
-    static const char marker[] = HEADER_MARKER "/*";
+    static const char marker[] = HEADER_MARKER "/"; /* a header begins with a comment */
     Text bytes = text_create(joined->arena);
     if (!read_file(object, &bytes))
         return;
