@@ -94,7 +94,8 @@ static void yyerror(const Span *span, Parser *parser, const char *message);
 %type <AstDeclaration *> member member_declarators
 %type <AstDeclarations> parameters
 %type <AstInitializer *> initializer braced_initializer initializer_items initializer_item designation
-%type <AstStmt *> statement block block_item simple_statement header label loop for_loop for_header for_init parallel_loop
+%type <AstStmt *> statement block block_item simple_statement header label
+%type <AstStmt *> loop for_loop for_header for_init parallel_loop
 %type <AstStmts> block_items
 %type <AstClause *> clause unroll
 

@@ -93,7 +93,7 @@ static bool continues_after(const Parser *parser, const Token *brace, bool owns_
 static const Token *last_header_semicolon(const Token *keyword)
 {
     const Token *last = keyword;
-    int depth = 0;
+    int depth = keyword[1].kind != TOKEN_LEFT_PAREN;
     for (const Token *token = keyword; token->kind != TOKEN_END; token++) {
         if (token->kind == TOKEN_LEFT_BRACE || token->kind == TOKEN_RIGHT_BRACE)
             break;

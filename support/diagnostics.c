@@ -171,16 +171,28 @@ static void report(Context *context, const Severity *severity, Location location
     fflush(context->diagnostics.stream);
 }
 
-/* Counts a message, and says whether to show it. */
-static bool admit(Context *context, const Severity *severity)
+static bool is_repeat(Context *context, Location location, const char *words)
+{
+    location = location_outside_macros(location);
+    if (!location.file)
+        return false;
+    Name key = intern_format(context, "%p %u %s", (const void *)location.file, (unsigned)location.offset, words);
+    return !map_add(context->arena, &context->diagnostics.said, key);
+}
+
+static void count_and_report(Context *context, const Severity *severity, Location location, const char *words)
 {
     Diagnostics *diagnostics = &context->diagnostics;
-    unsigned count = severity == &error_severity ? ++diagnostics->error_count : ++diagnostics->warning_count;
-    if (count == MAX_DIAGNOSTICS_SHOWN + 1)
+    unsigned *count = severity == &error_severity ? &diagnostics->error_count : &diagnostics->warning_count;
+    diagnostics->last_was_hidden = true;
+    if (*count <= MAX_DIAGNOSTICS_SHOWN && is_repeat(context, location, words))
+        return;
+    diagnostics->last_was_hidden = ++*count > MAX_DIAGNOSTICS_SHOWN;
+    if (!diagnostics->last_was_hidden)
+        report(context, severity, location, words);
+    else if (*count == MAX_DIAGNOSTICS_SHOWN + 1)
         report(context, &note_severity, (Location){0},
                arena_format(context->arena, "too many %ss; the rest are not shown", severity->label));
-    diagnostics->last_was_hidden = count > MAX_DIAGNOSTICS_SHOWN;
-    return !diagnostics->last_was_hidden;
 }
 
 PRINTF_LIKE(2, 0) static const char *format_words(Context *context, const char *format, va_list arguments)
@@ -192,11 +204,10 @@ PRINTF_LIKE(2, 0) static const char *format_words(Context *context, const char *
 
 void report_error(Context *context, Location location, const char *format, ...)
 {
-    if (!admit(context, &error_severity))
-        return;
+
     va_list arguments;
     va_start(arguments, format);
-    report(context, &error_severity, location, format_words(context, format, arguments));
+    count_and_report(context, &error_severity, location, format_words(context, format, arguments));
     va_end(arguments);
 }
 
@@ -213,14 +224,14 @@ void report_warning(Context *context, const char *option, Location location, con
     bool is_error = context->diagnostics.warnings_are_errors;
     const Severity *severity = is_error ? &error_severity : &warning_severity;
     context->diagnostics.last_was_hidden = true;
-    if (is_disabled(&context->diagnostics, option) || !admit(context, severity))
+    if (is_disabled(&context->diagnostics, option))
         return;
     va_list arguments;
     va_start(arguments, format);
     const char *words = format_words(context, format, arguments);
     va_end(arguments);
-    report(context, severity, location,
-           arena_format(context->arena, "%s [-W%s%s]", words, is_error ? "error=" : "", option));
+    count_and_report(context, severity, location,
+                     arena_format(context->arena, "%s [-W%s%s]", words, is_error ? "error=" : "", option));
 }
 
 void report_note(Context *context, Location location, const char *format, ...)

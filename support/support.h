@@ -171,6 +171,7 @@ typedef struct {
     Strings disabled;         /* the X of each -Wno-X */
     unsigned error_count, warning_count;
     bool last_was_hidden;        /* notes share the fate of the message that they follow */
+    Map said;                    /* a macro or a loop in kcc may meet one mistake many times, but it is reported once */
     const SourceFile *last_file; /* the includes that led to a file are shown once for a run of messages */
 } Diagnostics;
 

@@ -364,6 +364,7 @@ static const Mistake faulty_statements[] = {
     {"else a; b;", "'else' without a previous 'if'", "{error[error]} { b}"},
     {"do a; until (a); b;", "expected 'while' before 'until'", "{error[error]} { b}"},
     {"for (int i = 0, i < a, i++) { i; } b;", "expected ';' before '<'", "{error} { b}"},
+    {"for int i = 0; i < a; i++) a; b;", "expected '(' before 'int'", "{error[error i]} { b}"},
     {"flaot x; b;", "unknown type name 'flaot'; did you mean 'float'?", "{[?flaot x]} { b}"},
     {"rael *p = 0;", "did you mean 'real'?", "{[?rael p:ptr = 0]}"},
     {"(dobule)a;", "did you mean 'double'?", "{ (cast ?dobule _ a)}"},

@@ -214,6 +214,20 @@ START_TEST(colour_marks_the_severity)
 }
 END_TEST
 
+START_TEST(a_repeated_message_is_dropped)
+{
+    const SourceFile *file = file_of("a.k", "x y");
+    report_error(context, find(file, "x"), "no");
+    report_error(context, find(file, "y"), "no");
+    report_error(context, find(file, "x"), "never");
+    size_t length = strlen(messages());
+    report_error(context, find(file, "x"), "no");
+    report_note(context, find(file, "y"), "why");
+    ck_assert_uint_eq(strlen(messages()), length);
+    ck_assert_uint_eq(context->diagnostics.error_count, 3);
+}
+END_TEST
+
 START_TEST(a_flood_is_counted_but_cut_short)
 {
     for (int i = 1; i <= 1000; i++) {
@@ -241,6 +255,7 @@ int main(void)
     tcase_add_test(tests, an_error_in_a_macro_starts_at_its_use);
     tcase_add_test(tests, options_decide_the_fate_of_warnings_and_their_notes);
     tcase_add_test(tests, colour_marks_the_severity);
+    tcase_add_test(tests, a_repeated_message_is_dropped);
     tcase_add_test(tests, a_flood_is_counted_but_cut_short);
     Suite *suite = suite_create("support");
     suite_add_tcase(suite, tests);
