@@ -159,12 +159,21 @@ static void start(Preprocessor *pp, Context *context, const PreprocessOptions *o
     update_assert(pp);
 }
 
+/* Growing the list step by step would take a good part of the time. Pages that stay unused cost nothing. */
+static void reserve_tokens(Preprocessor *pp, size_t source_size)
+{
+    enum { BYTES_IN_A_TOKEN = 2, MOST_RESERVED = 1 << 21 };
+    size_t capacity = source_size / BYTES_IN_A_TOKEN < MOST_RESERVED ? source_size / BYTES_IN_A_TOKEN : MOST_RESERVED;
+    pp->result->tokens = (Tokens){.items = NEW_ARRAY(pp->arena, Token, capacity), .capacity = capacity};
+}
+
 /* The main file was entered first, so that it heads the list of files, but it is read last. */
 static Preprocessed *finish(Preprocessor *pp)
 {
     Location end = {0};
     if (pp->sources.count) {
         Source *main_source = pp->sources.items[--pp->sources.count];
+        reserve_tokens(pp, main_source->file->size);
         EACH (const char, name, pp->options->forced_includes) {
             enter_forced_include(pp, name);
             run(pp);
