@@ -1,0 +1,129 @@
+/* The Fortran printer, which spells a module that the steps of lower.h have been through. */
+#ifndef KCC_FORTRAN_PRINT_H
+#define KCC_FORTRAN_PRINT_H
+
+#include "codegen/fortran/lower.h"
+
+/* ---- Lines (writer.c) ---- */
+
+typedef struct {
+    Text text;
+    unsigned depth;
+    bool wants_blank_line;
+    bool has_overflowed; /* a statement needed more continuation lines than Fortran allows */
+} Writer;
+
+Writer writer_create(Arena *arena, unsigned depth);
+/* A statement or a directive, continued as needed. */
+void write_line(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+void write_comment(Writer *writer, const char *text);
+/* Before the next line, if there is one and this is not the start. */
+void write_blank_line(Writer *writer);
+void write_leading_remarks(Writer *writer, const Remarks *remarks);
+/* Beside the last line, where they fit. */
+void write_trailing_remarks(Writer *writer, const Remarks *remarks);
+void write_all(Writer *writer, const Writer *more);
+/* A character constant, in pieces that each fit a line. */
+const char *quote(Arena *arena, const char *string);
+/* Appends `item` to a list that commas separate. */
+void list_append(Text *list, const char *item);
+
+/* ---- Names (names.c) ---- */
+
+/* The names of one scoping unit, which Fortran compares without their case. */
+typedef struct Scope {
+    Map taken;
+    const struct Scope *outer;
+    enum {
+        AVOID_SUPPORT,         /* the names of snippets and kinds */
+        AVOID_USED_INTRINSICS, /* those too that the printer may call */
+        AVOID_ALL_INTRINSICS,
+    } avoids;
+} Scope;
+
+typedef struct {
+    const void *entity;
+    const char *name;
+    bool is_generated;
+} Claim;
+
+typedef VECTOR(Claim) Claims;
+
+typedef struct {
+    Lowering *lowering;
+    Module *module;
+    Arena *arena;
+    Map snippets;
+    Scope module_scope;
+    Map names; /* of variables, functions, structs and fields */
+    Map used;  /* the names of the variables that the current procedure has printed */
+    Map used_tables;
+} Printer;
+
+void scope_take(Printer *printer, Scope *scope, const char *name);
+bool scope_is_free(Printer *printer, const Scope *scope, const char *name);
+/* A valid name that is free, as close as can be to `wanted`. */
+Name scope_claim(Printer *printer, Scope *scope, const char *wanted);
+/* Names each entity. The user's names go first, and among them those that can stay as they are. */
+void scope_claim_all(Printer *printer, Scope *scope, Claims claims);
+/* Names a function's parameters and locals, and returns the locals that need declarations. */
+Variables name_variables(Printer *printer, Scope *scope, const Function *function);
+Name name_of(const Printer *printer, const void *entity);
+
+/* ---- Support code (snippets.c) ---- */
+
+extern const EmbeddedFile fortran_files[];
+
+typedef struct {
+    const char *kinds; /* what iso_c_binding must give, as a list */
+    Writer constants, procedures;
+} Support;
+
+void load_snippets(Printer *printer);
+bool is_support_name(Printer *printer, const char *name);
+/* The identifiers in Fortran text, outside its comments and strings. */
+Strings identifiers_in(Printer *printer, const char *code);
+/* Everything that `code` uses, directly or not. */
+Support find_support(Printer *printer, const char *code);
+
+/* ---- Types and expressions (print_expr.c, print_constant.c) ---- */
+
+const char *kind_of(const Type *type);
+const char *type_text(Printer *printer, const Type *type); /* of its leaves */
+/* "(0:n - 1, 0:m - 1)", with the extents reversed, or nothing for a scalar. A null extent is `*`. */
+const char *bounds_text(Printer *printer, const Type *type);
+/* With exactly the expression's kind, as an argument must be. */
+const char *exact_text(Printer *printer, Expr *expr);
+/* Where Fortran converts by itself: in an assignment, a subscript or a condition. */
+const char *loose_text(Printer *printer, Expr *expr);
+/* The whole of an array, or of a row, if that is what `pointer` points to the start of and its extents are known. */
+const char *whole_array_text(Printer *printer, Expr *pointer);
+
+const char *literal_text(Printer *printer, const Expr *constant, bool is_loose);
+const char *aggregate_text(Printer *printer, const Expr *aggregate);
+void print_table(Printer *printer, Writer *writer, const Variable *table);
+
+/* ---- Statements and procedures (print_stmt.c, print_procedure.c, print_entry.c) ---- */
+
+/* `result` names the function's result, if it has one. */
+void print_body(Printer *printer, Writer *writer, Scope *scope, const Function *function, const char *result);
+
+/* Joins neighbours that have the same type and attributes into one statement. */
+typedef struct {
+    Writer *writer;
+    const char *attributes;
+    Text entities;
+} Declarations;
+
+void declare(Declarations *declarations, const char *attributes, const char *name, const char *shape);
+void finish_declarations(Declarations *declarations);
+const char *intent_of(Printer *printer, const Variable *pointer);
+void print_procedure(Printer *printer, Writer *writer, const Function *function);
+void print_libm_interfaces(Printer *printer, Writer *writer);
+/* The subroutine that Fortran callers call. `outcome` names the subroutine that print_outcome_reporter prints. */
+void print_entry(Printer *printer, Writer *writer, const Function *kernel, const char *name, const char *outcome);
+void print_outcome_reporter(Printer *printer, Writer *writer, const char *name);
+
+void print_fortran_module(Lowering *lowering, Text *out);
+
+#endif

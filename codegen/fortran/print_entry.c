@@ -1,0 +1,210 @@
+/* The subroutine through which Fortran calls a kernel. Callers may use its dummies' names as keywords, so these keep
+ * the user's spelling wherever Fortran allows. */
+#include "codegen/fortran/print.h"
+
+enum { STATUS_EXTENT = 1 };
+
+typedef struct {
+    Printer *printer;
+    Writer *writer;
+    const Function *kernel;
+    Variables given;        /* the parameters that the user declared */
+    const Variable *result; /* null if the kernel returns nothing */
+    const char *stat, *errmsg;
+} Entry;
+
+static Entry describe_entry(Printer *printer, Writer *writer, const Function *kernel)
+{
+    Entry entry = {printer, writer, kernel, kernel->parameters, NULL, NULL, NULL};
+    if (!kernel->can_fail && kernel->result->kind != TYPE_VOID) {
+        entry.result = ir_temporary(printer->module, kernel->result, "result");
+    } else if (kernel->can_fail && entry.given.count && LAST(entry.given)->is_generated &&
+               LAST(entry.given)->type->kind == TYPE_POINTER && !LAST(entry.given)->declared) {
+        entry.result = LAST(entry.given);
+        entry.given.count--;
+    }
+    return entry;
+}
+
+static const char *extent_text(Printer *printer, const Type *array)
+{
+    return loose_text(printer, as_signed(printer->lowering, array->extent));
+}
+
+/* "(m, n)", with the extents reversed. */
+static const char *shape_text(Printer *printer, const Variable *parameter)
+{
+    if (parameter->type->kind != TYPE_POINTER)
+        return "";
+    const char *shape = parameter->declared ? extent_text(printer, parameter->declared) : "*";
+    for (const Type *row = parameter->type->element; row->kind == TYPE_ARRAY; row = row->element)
+        shape = arena_format(printer->arena, "%s, %s", extent_text(printer, row), shape);
+    return arena_format(printer->arena, "(%s)", shape);
+}
+
+/* A dummy must not hide what the declarations name: a type, a table or a function in an extent. */
+static void take_names_in_declarations(Entry *entry, Scope *scope)
+{
+    Printer *printer = entry->printer;
+    Text code = text_create(printer->arena);
+    EACH (Variable, parameter, entry->given)
+        map_put(printer->arena, &printer->names, parameter, "0");
+    EACH (Variable, parameter, entry->given) {
+        const Type *leaf = type_leaf(parameter->type);
+        text_format(&code, "%s %s", leaf->kind == TYPE_STRUCT ? name_of(printer, leaf) : "",
+                    shape_text(printer, parameter));
+    }
+    Strings names = identifiers_in(printer, code.bytes);
+    EACH (const char, name, names)
+        scope_take(printer, scope, name);
+}
+
+static void name_dummies(Entry *entry, const char *name, const char *outcome)
+{
+    Printer *printer = entry->printer;
+    Scope scope = {.avoids = AVOID_SUPPORT};
+    scope_take(printer, &scope, name);
+    scope_take(printer, &scope, name_of(printer, entry->kernel));
+    if (entry->kernel->can_fail)
+        scope_take(printer, &scope, outcome);
+    take_names_in_declarations(entry, &scope);
+
+    Claims claims = {0};
+    EACH (Variable, parameter, entry->given)
+        PUSH(printer->arena, claims, (Claim){parameter, parameter->name, false});
+    if (entry->result)
+        PUSH(printer->arena, claims, (Claim){entry->result, "result", true});
+    scope_claim_all(printer, &scope, claims);
+    entry->stat = scope_claim(printer, &scope, "stat");
+    entry->errmsg = scope_claim(printer, &scope, "errmsg");
+}
+
+static void declare_dummies(const Entry *entry)
+{
+    Printer *printer = entry->printer;
+    Declarations declarations = {.writer = entry->writer};
+    for (int arrays = 0; arrays <= 1; arrays++) {
+        EACH (Variable, parameter, entry->given) {
+            if ((parameter->type->kind == TYPE_POINTER) != arrays)
+                continue;
+            const char *attributes = arena_format(printer->arena, "%s, %s", type_text(printer, parameter->type),
+                                                  arrays ? intent_of(printer, parameter) : "intent(in)");
+            declare(&declarations, attributes, name_of(printer, parameter), shape_text(printer, parameter));
+        }
+    }
+    finish_declarations(&declarations);
+    if (entry->result)
+        write_line(entry->writer, "%s, intent(out) :: %s", type_text(printer, entry->result->type),
+                   name_of(printer, entry->result));
+    write_line(entry->writer, "integer, intent(out), optional :: %s", entry->stat);
+    write_line(entry->writer, "character(*), intent(inout), optional :: %s", entry->errmsg);
+}
+
+/* Begins an if with a branch for each extent that may be negative; false if there is none. */
+static bool check_extents(const Entry *entry)
+{
+    Printer *printer = entry->printer;
+    Module *module = printer->module;
+    Map checked = {0};
+    EACH (Variable, parameter, entry->given) {
+        for (const Type *array = parameter->declared; array && array->kind == TYPE_ARRAY; array = array->element) {
+            if (array->extent->type->kind == TYPE_UINT || ir_evaluate(module, array->extent))
+                continue;
+            const char *keyword = checked.count ? "else if" : "if", *extent = extent_text(printer, array);
+            if (!map_add(printer->arena, &checked, intern(module->context, extent)))
+                continue;
+            const char *message =
+                arena_format(printer->arena, "%s: '%s' has a negative extent", entry->kernel->name, parameter->name);
+            write_line(entry->writer, "%s (%s < 0) then", keyword, extent);
+            entry->writer->depth++;
+            write_line(entry->writer, "call report_failure(%d, %s, %s, %s)", STATUS_EXTENT,
+                       quote(printer->arena, message), entry->stat, entry->errmsg);
+            entry->writer->depth--;
+        }
+    }
+    return checked.count;
+}
+
+static const char *names_of(Printer *printer, Variables variables)
+{
+    Text list = text_create(printer->arena);
+    EACH (Variable, variable, variables)
+        list_append(&list, name_of(printer, variable));
+    return list.bytes;
+}
+
+static void call_kernel(const Entry *entry, const char *outcome)
+{
+    Printer *printer = entry->printer;
+    const char *call = arena_format(printer->arena, "%s(%s)", name_of(printer, entry->kernel),
+                                    names_of(printer, entry->kernel->parameters));
+    if (entry->kernel->can_fail) {
+        write_line(entry->writer, "call %s(%s, %s, %s)", outcome, call, entry->stat, entry->errmsg);
+        return;
+    }
+    if (entry->result)
+        write_line(entry->writer, "%s = %s", name_of(printer, entry->result), call);
+    else
+        write_line(entry->writer, "call %s", call);
+    write_line(entry->writer, "call report_success(%s, %s)", entry->stat, entry->errmsg);
+}
+
+void print_entry(Printer *printer, Writer *writer, const Function *kernel, const char *name, const char *outcome)
+{
+    Entry entry = describe_entry(printer, writer, kernel);
+    name_dummies(&entry, name, outcome);
+    Text dummies = text_create(printer->arena);
+    text_append(&dummies, names_of(printer, entry.given));
+    if (entry.result)
+        list_append(&dummies, name_of(printer, entry.result));
+    list_append(&dummies, entry.stat);
+    list_append(&dummies, entry.errmsg);
+
+    write_line(writer, "recursive subroutine %s(%s)", name, dummies.bytes);
+    writer->depth++;
+    declare_dummies(&entry);
+    write_blank_line(writer);
+    if (check_extents(&entry)) {
+        write_line(writer, "else");
+        writer->depth++;
+        call_kernel(&entry, outcome);
+        writer->depth--;
+        write_line(writer, "end if");
+    } else {
+        call_kernel(&entry, outcome);
+    }
+    writer->depth--;
+    write_line(writer, "end subroutine %s", name);
+}
+
+/* ---- From a kernel's status to stat and errmsg ---- */
+
+static void print_failure(Printer *printer, Writer *writer, const char *status, const char *message)
+{
+    writer->depth++;
+    write_line(writer, "call report_failure(%s, %s, stat, errmsg)", status, quote(printer->arena, message));
+    writer->depth--;
+}
+
+void print_outcome_reporter(Printer *printer, Writer *writer, const char *name)
+{
+    write_line(writer, "subroutine %s(status, stat, errmsg)", name);
+    writer->depth++;
+    write_line(writer, "integer(c_int), intent(in) :: status");
+    write_line(writer, "integer, intent(out), optional :: stat");
+    write_line(writer, "character(*), intent(inout), optional :: errmsg");
+    write_blank_line(writer);
+    write_line(writer, "select case (status)");
+    write_line(writer, "case (0)");
+    write_line(writer, "  call report_success(stat, errmsg)");
+    int code = FIRST_FAILURE;
+    EACH (Failure, failure, printer->module->failures) {
+        write_line(writer, "case (%d)", code++);
+        print_failure(printer, writer, arena_format(printer->arena, "%d", failure->status), failure->message);
+    }
+    write_line(writer, "case default");
+    print_failure(printer, writer, "status", "out of memory");
+    write_line(writer, "end select");
+    writer->depth--;
+    write_line(writer, "end subroutine %s", name);
+}

@@ -1,0 +1,270 @@
+/* The module as a whole: its names, types, tables and procedures. */
+#include "codegen/fortran/print.h"
+
+typedef struct {
+    Function *kernel;
+    Name public_name;
+    Name name; /* another, if the public one would hide an intrinsic from the module's own code */
+} Export;
+
+typedef struct {
+    Printer *printer;
+    VECTOR(Export *) exports;
+    Map public_types;
+    Name public_name, name; /* they differ if a kernel's do: a second module then renames it */
+    Name outcome;
+} Layout;
+
+/* ---- Names ---- */
+
+static void publish_type(Layout *layout, const Type *type)
+{
+    type = type_leaf(type);
+    if (type->kind == TYPE_STRUCT && map_add(layout->printer->arena, &layout->public_types, type))
+        EACH (Field, field, type->fields)
+            publish_type(layout, field->type);
+}
+
+static void find_exports(Layout *layout, Scope *public)
+{
+    Printer *printer = layout->printer;
+    Claims claims = {0};
+    EACH (Function, function, printer->module->functions) {
+        if (function->kind != FUNCTION_KERNEL)
+            continue;
+        Export *export = NEW(printer->arena, Export);
+        export->kernel = function;
+        PUSH(printer->arena, layout->exports, export);
+        const char *prefix = printer->module->prefix ? printer->module->prefix : "";
+        PUSH(printer->arena, claims,
+             (Claim){export, arena_format(printer->arena, "%s%s", prefix, function->name), false});
+        EACH (Variable, parameter, function->parameters)
+            publish_type(layout, parameter->type);
+    }
+    scope_claim_all(printer, public, claims);
+}
+
+static void name_exports(Layout *layout)
+{
+    Printer *printer = layout->printer;
+    Scope public = {.avoids = AVOID_SUPPORT}, *inner = &printer->module_scope;
+    layout->public_name = scope_claim(printer, &public, arena_format(printer->arena, "%s_k", printer->module->name));
+    layout->name = layout->public_name;
+    find_exports(layout, &public);
+    inner->taken = public.taken;
+    EACH (Export, export, layout->exports) {
+        export->name = export->public_name = name_of(printer, export);
+        if (scope_is_free(printer, &(Scope){.avoids = AVOID_ALL_INTRINSICS}, export->name))
+            continue;
+        export->name = scope_claim(printer, inner, arena_format(printer->arena, "%s_entry", export->name));
+        if (layout->name == layout->public_name)
+            layout->name = scope_claim(printer, inner, arena_format(printer->arena, "%s_code", layout->name));
+    }
+}
+
+static void name_types(Layout *layout)
+{
+    Printer *printer = layout->printer;
+    Claims types = {0};
+    EACH (Type, type, printer->module->structs) {
+        bool is_public = map_get(&layout->public_types, type);
+        PUSH(printer->arena, types, (Claim){type, type->name, !is_public});
+        Claims fields = {0};
+        EACH (Field, field, type->fields)
+            PUSH(printer->arena, fields, (Claim){field, field->name, false});
+        scope_claim_all(printer, &(Scope){.avoids = AVOID_SUPPORT}, fields);
+    }
+    /* A type may share an intrinsic's name, unless the module calls that, or it is the name of a type. */
+    printer->module_scope.avoids = AVOID_USED_INTRINSICS;
+    scope_claim_all(printer, &printer->module_scope, types);
+    printer->module_scope.avoids = AVOID_ALL_INTRINSICS;
+}
+
+typedef struct {
+    Printer *printer;
+    Scope scope;
+} UserNames;
+
+static bool take_user_name(void *state, Stmt *stmt)
+{
+    UserNames *names = state;
+    if (stmt->variable && !stmt->variable->is_generated)
+        scope_take(names->printer, &names->scope, stmt->variable->name);
+    return false;
+}
+
+/* Private names give way to those of the user's variables, which would hide them. */
+static void name_private_entities(Layout *layout)
+{
+    Printer *printer = layout->printer;
+    UserNames users = {.printer = printer};
+    Claims claims = {0};
+    EACH (Variable, table, printer->module->tables)
+        PUSH(printer->arena, claims, (Claim){table, table->name, table->is_generated});
+    EACH (Function, function, printer->module->functions) {
+        bool is_kernel = function->kind == FUNCTION_KERNEL;
+        const char *name = is_kernel ? arena_format(printer->arena, "%s_kernel", function->name) : function->name;
+        PUSH(printer->arena, claims, (Claim){function, name, is_kernel || function->is_generated});
+        EACH (Variable, parameter, function->parameters)
+            if (is_kernel)
+                scope_take(printer, &users.scope, parameter->name);
+        ir_search_stmts(function->body, take_user_name, &users);
+    }
+    PUSH(printer->arena, claims, (Claim){layout, "report_outcome", true});
+    printer->module_scope.outer = &users.scope;
+    scope_claim_all(printer, &printer->module_scope, claims);
+    printer->module_scope.outer = NULL;
+    layout->outcome = name_of(printer, layout);
+}
+
+/* ---- Parts ---- */
+
+static void report_overflow(Printer *printer, Writer *writer, Location location, const char *name)
+{
+    if (writer->has_overflowed)
+        report_error(printer->module->context, location,
+                     "'%s' needs a statement of more than the 255 continuation lines that Fortran allows", name);
+    writer->has_overflowed = false;
+}
+
+static Writer print_procedures(Layout *layout)
+{
+    Printer *printer = layout->printer;
+    Writer writer = writer_create(printer->arena, 1);
+    bool can_fail = false;
+    EACH (Function, function, printer->module->functions) {
+        write_blank_line(&writer);
+        print_procedure(printer, &writer, function);
+        report_overflow(printer, &writer, function->location, function->name);
+    }
+    EACH (Export, export, layout->exports) {
+        write_blank_line(&writer);
+        print_entry(printer, &writer, export->kernel, export->name, layout->outcome);
+        report_overflow(printer, &writer, export->kernel->location, export->kernel->name);
+        can_fail |= export->kernel->can_fail;
+    }
+    if (can_fail) {
+        write_blank_line(&writer);
+        print_outcome_reporter(printer, &writer, layout->outcome);
+    }
+    return writer;
+}
+
+static void print_type(Printer *printer, Writer *writer, const Type *type)
+{
+    write_blank_line(writer);
+    write_line(writer, "type, bind(c) :: %s", name_of(printer, type));
+    writer->depth++;
+    Declarations declarations = {.writer = writer};
+    EACH (Field, field, type->fields)
+        declare(&declarations, type_text(printer, field->type), name_of(printer, field),
+                bounds_text(printer, field->type));
+    finish_declarations(&declarations);
+    writer->depth--;
+    write_line(writer, "end type %s", name_of(printer, type));
+}
+
+static Writer print_specifications(Printer *printer)
+{
+    Writer writer = writer_create(printer->arena, 1);
+    EACH (Type, type, printer->module->structs)
+        print_type(printer, &writer, type);
+    write_blank_line(&writer);
+    EACH (Variable, table, printer->module->tables) {
+        if (map_get(&printer->used_tables, name_of(printer, table)))
+            print_table(printer, &writer, table);
+        report_overflow(printer, &writer, table->location, table->name);
+    }
+    write_blank_line(&writer);
+    print_libm_interfaces(printer, &writer);
+    return writer;
+}
+
+/* ---- The file ---- */
+
+static void print_banner(Printer *printer, Writer *file)
+{
+    write_comment(file, arena_format(printer->arena, "Generated by kcc from %s. Edit that file, not this one.",
+                                     printer->module->source_name));
+    if (printer->lowering->has_punning)
+        write_comment(file, "It views memory as another type: compile it with -fno-strict-aliasing, or the like.");
+}
+
+static void print_public_names(const Layout *layout, Writer *file)
+{
+    Declarations names = {.writer = file};
+    EACH (Export, export, layout->exports)
+        declare(&names, "public", export->name, "");
+    EACH (Type, type, layout->printer->module->structs)
+        if (map_get(&layout->public_types, type))
+            declare(&names, "public", name_of(layout->printer, type), "");
+    finish_declarations(&names);
+}
+
+static void print_section(Writer *file, const Writer *section)
+{
+    write_blank_line(file);
+    write_all(file, section);
+}
+
+static void print_code_module(Layout *layout, Writer *file)
+{
+    Printer *printer = layout->printer;
+    Writer procedures = print_procedures(layout), specifications = print_specifications(printer);
+    Support support =
+        find_support(printer, arena_format(printer->arena, "%s%s", specifications.text.bytes, procedures.text.bytes));
+
+    write_line(file, "module %s", layout->name);
+    file->depth++;
+    if (*support.kinds)
+        write_line(file, "use, intrinsic :: iso_c_binding, only: %s", support.kinds);
+    write_line(file, "implicit none");
+    write_line(file, "private");
+    print_public_names(layout, file);
+    file->depth--;
+    print_section(file, &support.constants);
+    print_section(file, &specifications);
+    if (procedures.text.length) {
+        write_blank_line(file);
+        write_line(file, "contains");
+        print_section(file, &procedures);
+        print_section(file, &support.procedures);
+    }
+    write_blank_line(file);
+    write_line(file, "end module %s", layout->name);
+}
+
+static void print_renaming_module(const Layout *layout, Writer *file)
+{
+    write_blank_line(file);
+    write_comment(file, "A kernel takes an intrinsic's name only here, where that hides nothing from the code above.");
+    write_line(file, "module %s", layout->public_name);
+    file->depth++;
+    EACH (Export, export, layout->exports)
+        if (export->name != export->public_name)
+            write_line(file, "use %s, %s => %s", layout->name, export->public_name, export->name);
+    write_line(file, "implicit none");
+    file->depth--;
+    write_line(file, "end module %s", layout->public_name);
+}
+
+void print_fortran_module(Lowering *lowering, Text *out)
+{
+    Module *module = lowering->module;
+    Printer printer = {
+        .lowering = lowering, .module = module, .arena = module->arena, .module_scope.avoids = AVOID_ALL_INTRINSICS};
+    Layout layout = {.printer = &printer};
+    load_snippets(&printer);
+    name_exports(&layout);
+    EACH (LibmFunction, function, lowering->libm)
+        scope_take(&printer, &printer.module_scope, function->name);
+    name_types(&layout);
+    name_private_entities(&layout);
+
+    Writer file = writer_create(module->arena, 0);
+    print_banner(&printer, &file);
+    print_code_module(&layout, &file);
+    if (layout.name != layout.public_name)
+        print_renaming_module(&layout, &file);
+    text_append(out, file.text.bytes);
+}

@@ -1,0 +1,39 @@
+! Hides a constant or a subscript from checks that the compiler would make even of code that never runs.
+elemental $T function unchecked_$S(a)
+  $T, intent(in) :: a
+  unchecked_$S = a
+end function unchecked_$S
+
+pure integer(c_long) function address_of(location)
+  type(c_ptr), intent(in) :: location
+  address_of = transfer(location, 0_c_intptr_t)
+end function address_of
+
+integer(c_int) function thread_count()
+  !$ use omp_lib, only: omp_get_max_threads
+  thread_count = 1
+  !$ thread_count = omp_get_max_threads()
+end function thread_count
+
+subroutine report_success(stat, errmsg)
+  integer, intent(out), optional :: stat
+  character(*), intent(inout), optional :: errmsg
+  if (present(stat)) stat = 0
+  if (present(errmsg)) errmsg = ""
+end subroutine report_success
+
+! As with allocate, a failure stops the program unless the caller gave stat.
+subroutine report_failure(status, message, stat, errmsg)
+  use, intrinsic :: iso_fortran_env, only: error_unit
+  integer(c_int), intent(in) :: status
+  character(*), intent(in) :: message
+  integer, intent(out), optional :: stat
+  character(*), intent(inout), optional :: errmsg
+  if (.not. present(stat)) then
+    write (error_unit, '(a)') message
+    flush (error_unit)
+    error stop 1
+  end if
+  stat = status
+  if (present(errmsg)) errmsg = message
+end subroutine report_failure
