@@ -93,7 +93,7 @@ static Value lower_tabled(const Call *call, BuiltinId id)
     const Type *type = varying_type(call, builtin);
     if (!type)
         return rvalue(NULL);
-    for (size_t i = 0; i < call->arguments.count; i++)
+    for (size_t i = 0; i < call->ast->arguments.count; i++)
         if (!convert_argument(sema, call->ast, call->arguments, i,
                               parameter_type(sema->module, parameters_of(builtin)[i], type)))
             return rvalue(NULL);

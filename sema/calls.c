@@ -70,8 +70,10 @@ Value lower_call(Sema *sema, const AstExpr *ast, bool is_used)
     const Symbol *symbol = callee->kind == AST_EXPR_NAME ? scope_find(sema, callee->name) : NULL;
     if (callee->kind == AST_EXPR_NAME && !symbol)
         return lower_builtin_call(sema, ast, is_used);
-    if (symbol && symbol->kind == SYMBOL_FUNCTION)
+    if (symbol && symbol->kind == SYMBOL_FUNCTION) {
+        symbol->routine->is_called_early |= !symbol->routine->is_defined;
         return call_function(sema, ast, symbol->routine->function, is_used);
+    }
     if (lower_expr(sema, callee).expr)
         refuse(sema, ast->location, "'%s' is not a function", source_text(sema, callee));
     return rvalue(NULL);

@@ -269,7 +269,7 @@ static void lower_body(const Parameters *parameters, Routine *routine, const Ast
         ensure_return(sema, function, declaration->body->closing_brace);
     sema->block = outer;
     function->is_pure =
-        function->kind == FUNCTION_HELPER && !routine->is_flawed && !ir_search_stmts(function->body, is_impure, NULL);
+        function->kind == FUNCTION_HELPER && !routine->is_flawed && !routine->is_called_early && !ir_search_stmts(function->body, is_impure, NULL);
 }
 
 /* ---- Declarations ---- */

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     Function *function;
     bool is_defined;
+    bool is_called_early; /* before its definition, by a caller that had to take it for impure */
     bool is_flawed; /* its body is not what the user meant, so the rules would only mislead */
 } Routine;
 
