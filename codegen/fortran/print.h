@@ -89,7 +89,7 @@ Support find_support(Printer *printer, const char *code);
 /* ---- Types and expressions (print_expr.c, print_constant.c) ---- */
 
 const char *kind_of(const Type *type);
-const char *type_text(Printer *printer, const Type *type); /* of its leaves */
+const char *type_spec(Printer *printer, const Type *type); /* of its leaves */
 /* "(0:n - 1, 0:m - 1)", with the extents reversed, or nothing for a scalar. A null extent is `*`. */
 const char *bounds_text(Printer *printer, const Type *type);
 /* With exactly the expression's kind, as an argument must be. */
@@ -115,7 +115,7 @@ typedef struct {
     Text entities;
 } Declarations;
 
-void declare(Declarations *declarations, const char *attributes, const char *name, const char *shape);
+void declare_entity(Declarations *declarations, const char *attributes, const char *name, const char *shape);
 void finish_declarations(Declarations *declarations);
 const char *intent_of(Printer *printer, const Variable *pointer);
 void print_procedure(Printer *printer, Writer *writer, const Function *function);

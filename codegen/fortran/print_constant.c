@@ -152,7 +152,7 @@ static const char *array_constructor(Printer *printer, const Expr *array)
         for (size_t i = 0; i < run->count; i++)
             list_append(&list, text);
     }
-    return arena_format(printer->arena, "[%s%s%s]", names_type ? type_text(printer, leaf) : "",
+    return arena_format(printer->arena, "[%s%s%s]", names_type ? type_spec(printer, leaf) : "",
                         names_type ? " :: " : "", list.bytes);
 }
 
@@ -234,7 +234,7 @@ void print_table(Printer *printer, Writer *writer, const Variable *table)
     const char *attribute = is_named_constant(printer->lowering, table)      ? ", parameter"
                             : traits_of(printer->lowering, table)->is_target ? ", target"
                                                                              : "";
-    const char *head = arena_format(printer->arena, "%s%s :: %s%s", type_text(printer, table->type), attribute, name,
+    const char *head = arena_format(printer->arena, "%s%s :: %s%s", type_spec(printer, table->type), attribute, name,
                                     bounds_text(printer, table->type));
     bool needs_data = table->type->kind == TYPE_ARRAY && scalar_count(table->type) > LONGEST_CONSTRUCTOR;
     write_leading_remarks(writer, &table->remarks);

@@ -87,14 +87,14 @@ static void declare_dummies(const Entry *entry)
         EACH (Variable, parameter, entry->given) {
             if ((parameter->type->kind == TYPE_POINTER) != arrays)
                 continue;
-            const char *attributes = arena_format(printer->arena, "%s, %s", type_text(printer, parameter->type),
+            const char *attributes = arena_format(printer->arena, "%s, %s", type_spec(printer, parameter->type),
                                                   arrays ? intent_of(printer, parameter) : "intent(in)");
-            declare(&declarations, attributes, name_of(printer, parameter), shape_text(printer, parameter));
+            declare_entity(&declarations, attributes, name_of(printer, parameter), shape_text(printer, parameter));
         }
     }
     finish_declarations(&declarations);
     if (entry->result)
-        write_line(entry->writer, "%s, intent(out) :: %s", type_text(printer, entry->result->type),
+        write_line(entry->writer, "%s, intent(out) :: %s", type_spec(printer, entry->result->type),
                    name_of(printer, entry->result));
     write_line(entry->writer, "integer, intent(out), optional :: %s", entry->stat);
     write_line(entry->writer, "character(*), intent(inout), optional :: %s", entry->errmsg);

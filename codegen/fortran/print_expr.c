@@ -54,7 +54,7 @@ const char *kind_of(const Type *type)
     return kinds[type->kind];
 }
 
-const char *type_text(Printer *printer, const Type *type)
+const char *type_spec(Printer *printer, const Type *type)
 {
     type = type_leaf(type);
     if (type->kind == TYPE_STRUCT)

@@ -157,8 +157,8 @@ static void print_type(Printer *printer, Writer *writer, const Type *type)
     writer->depth++;
     Declarations declarations = {.writer = writer};
     EACH (Field, field, type->fields)
-        declare(&declarations, type_text(printer, field->type), name_of(printer, field),
-                bounds_text(printer, field->type));
+        declare_entity(&declarations, type_spec(printer, field->type), name_of(printer, field),
+                       bounds_text(printer, field->type));
     finish_declarations(&declarations);
     writer->depth--;
     write_line(writer, "end type %s", name_of(printer, type));
@@ -194,10 +194,10 @@ static void print_public_names(const Layout *layout, Writer *file)
 {
     Declarations names = {.writer = file};
     EACH (Export, export, layout->exports)
-        declare(&names, "public", export->name, "");
+        declare_entity(&names, "public", export->name, "");
     EACH (Type, type, layout->printer->module->structs)
         if (map_get(&layout->public_types, type))
-            declare(&names, "public", name_of(layout->printer, type), "");
+            declare_entity(&names, "public", name_of(layout->printer, type), "");
     finish_declarations(&names);
 }
 

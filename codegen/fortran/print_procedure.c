@@ -14,7 +14,7 @@ void finish_declarations(Declarations *declarations)
     declarations->attributes = NULL;
 }
 
-void declare(Declarations *declarations, const char *attributes, const char *name, const char *shape)
+void declare_entity(Declarations *declarations, const char *attributes, const char *name, const char *shape)
 {
     enum { LONGEST_LIST = 90 };
     if (!declarations->attributes || strcmp(attributes, declarations->attributes) != 0 ||
@@ -85,7 +85,7 @@ static Entity entity_of(Printer *printer, const Function *function, const Variab
         shape = bounds_text(printer, type);
     }
     return (Entity){
-        arena_format(printer->arena, "%s%s%s", type_text(printer, type), attributes, is_target ? ", target" : ""),
+        arena_format(printer->arena, "%s%s%s", type_spec(printer, type), attributes, is_target ? ", target" : ""),
         name_of(printer, variable), shape};
 }
 
@@ -97,7 +97,7 @@ static void declare_dummies(Printer *printer, Declarations *declarations, const 
             if ((parameter->type->kind == TYPE_POINTER) != pointers)
                 continue;
             Entity entity = entity_of(printer, function, parameter);
-            declare(declarations, entity.attributes, entity.name, entity.shape);
+            declare_entity(declarations, entity.attributes, entity.name, entity.shape);
         }
     }
     finish_declarations(declarations);
@@ -115,7 +115,7 @@ static void declare_locals(Printer *printer, Declarations *declarations, const F
         for (size_t j = i; attributes && j < entities.count; j++) {
             Entity *entity = &entities.items[j];
             if (entity->attributes && strcmp(entity->attributes, attributes) == 0) {
-                declare(declarations, attributes, entity->name, entity->shape);
+                declare_entity(declarations, attributes, entity->name, entity->shape);
                 entity->attributes = NULL;
             }
         }
@@ -179,7 +179,7 @@ void print_procedure(Printer *printer, Writer *writer, const Function *function)
     Declarations declarations = {.writer = writer};
     declare_dummies(printer, &declarations, function);
     if (function->result->kind != TYPE_VOID)
-        write_line(writer, "%s :: %s", type_text(printer, function->result), result);
+        write_line(writer, "%s :: %s", type_spec(printer, function->result), result);
     declare_locals(printer, &declarations, function, locals);
     write_blank_line(writer);
     mention_unused_dummies(printer, writer, &scope, function);
@@ -193,7 +193,7 @@ void print_procedure(Printer *printer, Writer *writer, const Function *function)
 
 static const char *letter_type(Printer *printer, const LibmFunction *function, char letter)
 {
-    return type_text(printer, tolower((unsigned char)letter) == 'i' ? type_scalar(TYPE_INT) : function->type);
+    return type_spec(printer, tolower((unsigned char)letter) == 'i' ? type_scalar(TYPE_INT) : function->type);
 }
 
 static void print_libm_interface(Printer *printer, Writer *writer, const LibmFunction *function)
@@ -210,9 +210,9 @@ static void print_libm_interface(Printer *printer, Writer *writer, const LibmFun
     Declarations declarations = {.writer = writer};
     for (size_t i = 0; i < COUNT_OF(names) && letters[i]; i++) {
         const char *passing = isupper((unsigned char)letters[i]) ? "intent(out)" : "value";
-        declare(&declarations,
-                arena_format(printer->arena, "%s, %s", letter_type(printer, function, letters[i]), passing), names[i],
-                "");
+        declare_entity(&declarations,
+                       arena_format(printer->arena, "%s, %s", letter_type(printer, function, letters[i]), passing),
+                       names[i], "");
     }
     finish_declarations(&declarations);
     writer->depth--;

@@ -92,7 +92,7 @@ static const char *instantiate(Printer *printer, const Snippet *snippet, const c
             continue;
         }
         at++;
-        text_append(&text, *at == 'T' ? type_text(printer, type) : *at == 'K' ? kind_of(type) : strrchr(name, '_') + 1);
+        text_append(&text, *at == 'T' ? type_spec(printer, type) : *at == 'K' ? kind_of(type) : strrchr(name, '_') + 1);
     }
     return text.bytes;
 }
