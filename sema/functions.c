@@ -268,8 +268,8 @@ static void lower_body(const Parameters *parameters, Routine *routine, const Ast
     if (!routine->is_flawed)
         ensure_return(sema, function, declaration->body->closing_brace);
     sema->block = outer;
-    function->is_pure =
-        function->kind == FUNCTION_HELPER && !routine->is_flawed && !routine->is_called_early && !ir_search_stmts(function->body, is_impure, NULL);
+    function->is_pure = function->kind == FUNCTION_HELPER && !routine->is_flawed && !routine->is_called_early &&
+                        !ir_search_stmts(function->body, is_impure, NULL);
 }
 
 /* ---- Declarations ---- */
@@ -316,7 +316,6 @@ static Routine *find_routine(Sema *sema, Function *function, bool is_definition)
         routine = NEW(sema->arena, Routine);
         routine->function = function;
         map_put(sema->arena, &sema->routine_named, function->name, routine);
-        PUSH(sema->arena, sema->routines, routine);
         return routine;
     }
     if (is_definition && routine->is_defined) {
@@ -376,6 +375,8 @@ void lower_function(Sema *sema, const AstDeclaration *declaration, const AstDecl
         Routine nameless = {.function = function};
         lower_body(&parameters, symbol->routine ? symbol->routine : &nameless, declaration, flaws);
         sema->body = outer;
+        if (symbol->routine)
+            PUSH(sema->arena, sema->module->functions, symbol->routine->function);
     }
     scope_close(sema);
 }

@@ -28,7 +28,7 @@ typedef struct {
     Function *function;
     bool is_defined;
     bool is_called_early; /* before its definition, by a caller that had to take it for impure */
-    bool is_flawed; /* its body is not what the user meant, so the rules would only mislead */
+    bool is_flawed;       /* its body is not what the user meant, so the rules would only mislead */
 } Routine;
 
 typedef enum {
@@ -97,7 +97,6 @@ typedef struct {
 
     Scope *scope;
     Map names, tags;
-    VECTOR(Routine *) routines;
     Map routine_named;
     Map finished_structs, flawed_structs, const_fields;
     Map fields; /* for each struct, a map from names to positions */

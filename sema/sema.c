@@ -1,18 +1,20 @@
-#include "sema/lowering.h"
+/* The stage as a whole: lower every declaration, and then check the rules that are easier to see in the IR. */
+#include "sema/rules.h"
 
 Module *analyze(Context *context, AstUnit *unit, const SemaOptions *options)
 {
     Module *module = ir_module(context, options->module_name, options->prefix, options->source_name);
-    Block unused = {0}; /* Nothing at file scope may have effects; what does is refused. */
+    Block unused = {0}; /* Whatever has effects at file scope is refused. */
     Sema sema = {.context = context, .arena = context->arena, .module = module, .block = &unused};
     scope_open(&sema);
     EACH (AstDeclaration, declaration, unit->declarations)
         lower_declaration(&sema, declaration);
-    EACH (Routine, routine, sema.routines)
-        if (routine->is_defined)
-            PUSH(sema.arena, module->functions, routine->function);
+    check_exported_names(&sema);
+    check_rules(&sema, order_functions(&sema));
     if (context->diagnostics.error_count > 0)
         return NULL;
+    if (sema.flaw_count > 0)
+        internal_error("semantic analysis met a mistake that nobody reported");
     ir_sort_functions(module);
     ir_verify(module, IR_SOURCE, "semantic analysis");
     return module;

@@ -1,0 +1,101 @@
+/* Subscripts as sums, so that two may be compared. */
+#include "sema/rules.h"
+
+/* These keep the arithmetic from overflowing, and the work small. */
+enum { LARGEST_FACTOR = 1 << 30, MOST_STEPS = 64 };
+
+typedef struct {
+    Rules *rules;
+    Map counters;
+} Definitions;
+
+static bool varies(void *state, Expr *expr)
+{
+    const Definitions *definitions = state;
+    return expr->kind == EXPR_INDEX || expr->function ||
+           (expr->variable && !map_get(&definitions->rules->sema->stable, expr->variable) &&
+            !map_get(&definitions->counters, expr->variable));
+}
+
+static bool note_definition(void *state, Stmt *stmt)
+{
+    Definitions *definitions = state;
+    Rules *rules = definitions->rules;
+    if (stmt->kind == STMT_FOR)
+        map_add(rules->arena, &definitions->counters, stmt->variable);
+    if (stmt->kind == STMT_DECLARE && stmt->value && type_is_integer(stmt->variable->type) &&
+        map_get(&rules->sema->stable, stmt->variable) && !ir_search_expr(stmt->value, varies, definitions))
+        map_put(rules->arena, &rules->definitions, stmt->variable, stmt->value);
+    return false;
+}
+
+void find_definitions(Rules *rules, Function *function)
+{
+    ir_search_stmts(function->body, note_definition, &(Definitions){.rules = rules});
+}
+
+static bool is_small(int64_t value)
+{
+    return value >= -LARGEST_FACTOR && value <= LARGEST_FACTOR;
+}
+
+static void add_term(Rules *rules, Affine *sum, Expr *atom, int64_t factor)
+{
+    size_t at = 0;
+    while (at < sum->terms.count && !ir_equal(sum->terms.items[at].atom, atom))
+        at++;
+    if (at == sum->terms.count)
+        PUSH(rules->arena, sum->terms, (Term){.atom = atom});
+    sum->terms.items[at].factor += factor;
+    if (sum->terms.items[at].factor == 0)
+        sum->terms.items[at] = sum->terms.items[--sum->terms.count];
+}
+
+static bool add(Rules *rules, Affine *sum, Expr *expr, int64_t factor, int *steps)
+{
+    if (++*steps > MOST_STEPS || !is_small(factor))
+        return false;
+    if (expr->kind == EXPR_INTEGER) {
+        if (!is_small(expr->integer) || !is_small(expr->integer * factor))
+            return false;
+        sum->constant += expr->integer * factor;
+        return true;
+    }
+    Expr *definition = expr->variable ? map_get(&rules->definitions, expr->variable) : NULL;
+    if (expr->variable && !definition)
+        definition = map_get(&rules->sema->constants, expr->variable);
+    if (definition)
+        return add(rules, sum, definition, factor, steps);
+    if (expr->kind == EXPR_CONVERT && type_is_integer(expr->left->type) &&
+        type_size(expr->type) >= type_size(expr->left->type))
+        return add(rules, sum, expr->left, factor, steps);
+    if (expr->kind == EXPR_UNARY && expr->op == OP_NEGATE)
+        return add(rules, sum, expr->left, -factor, steps);
+    if (expr->kind == EXPR_BINARY && (expr->op == OP_ADD || expr->op == OP_SUBTRACT))
+        return add(rules, sum, expr->left, factor, steps) &&
+               add(rules, sum, expr->right, expr->op == OP_ADD ? factor : -factor, steps);
+    if (expr->kind == EXPR_BINARY && expr->op == OP_MULTIPLY &&
+        (ir_is_constant(expr->left) || ir_is_constant(expr->right))) {
+        bool is_left = ir_is_constant(expr->left);
+        int64_t scale = (is_left ? expr->left : expr->right)->integer;
+        return is_small(scale) && add(rules, sum, is_left ? expr->right : expr->left, factor * scale, steps);
+    }
+    add_term(rules, sum, expr, factor);
+    return true;
+}
+
+bool affine_add(Rules *rules, Affine *sum, Expr *expr, int64_t factor)
+{
+    int steps = 0;
+    return add(rules, sum, expr, factor, &steps);
+}
+
+Exprs path_of(Rules *rules, Expr *place)
+{
+    Exprs path = {0};
+    if (place->kind == EXPR_INDEX || place->kind == EXPR_MEMBER) {
+        path = path_of(rules, place->left);
+        PUSH(rules->arena, path, place);
+    }
+    return path;
+}

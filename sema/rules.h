@@ -1,0 +1,115 @@
+/* What the files that check the language's rules share. They work on the IR, a function at a time, callees first. */
+#ifndef KCC_SEMA_RULES_H
+#define KCC_SEMA_RULES_H
+
+#include "sema/lowering.h"
+
+typedef struct {
+    Sema *sema;
+    Module *module;
+    Arena *arena;
+    Map sources;      /* for each pointer variable, the Exprs that it is given */
+    Map result_roots; /* for each function that returns a pointer, the Roots of its results */
+    Map written;      /* the pointer parameters that are written through */
+    Map stored;       /* those of them where not every write is atomic */
+    Map summaries;    /* for those, how the function treats what the parameter points to */
+    Map definitions;  /* for a local that is a fixed formula of other variables, that formula */
+    Map blamed;       /* variables and statements that an error has been reported for */
+} Rules;
+
+/* A parallel loop, among those around it. */
+typedef struct Nest {
+    const struct Nest *outer;
+    Stmt *loop;
+} Nest;
+
+/* ---- call_graph.c and exports.c ---- */
+
+/* The defined functions, callees first. One that has or calls a flaw is marked, and recursion is refused. */
+Functions order_functions(Sema *sema);
+void check_exported_names(Sema *sema);
+
+/* ---- pointers.c ---- */
+
+/* What a pointer may point into, whatever the order of statements. A pointer variable stands for what it points to. */
+typedef struct {
+    Variables list;
+    Map members;
+} Roots;
+
+void add_roots(Rules *rules, Roots *roots, const Expr *expr);        /* of a pointer or a place */
+void add_direct_roots(Rules *rules, Roots *roots, const Expr *expr); /* without following pointer variables */
+
+typedef struct {
+    Stmt *stmt;
+    Expr *target; /* a place, or a pointer that is passed to a function */
+    Location location;
+    bool is_passed, is_atomic;
+} Write;
+
+typedef void WriteVisitor(void *state, const Write *write);
+
+void visit_own_writes(const Rules *rules, Stmt *stmt, WriteVisitor *visitor, void *state);
+void visit_writes(const Rules *rules, Block block, WriteVisitor *visitor, void *state);
+bool is_to_pointer_variable(const Write *write); /* and so not to the roots of its target */
+/* Learns where the function's pointers point, and refuses writes to what is read-only. */
+void trace_pointers(Rules *rules, Function *function);
+
+/* ---- liveness.c ---- */
+
+/* A variable from outside a parallel loop that the loop writes. */
+typedef struct {
+    Variable *variable;
+    bool is_read_first; /* an iteration may read what it did not write */
+    bool is_used_after;
+} Carried;
+
+typedef VECTOR(Carried *) CarriedList;
+
+/* `carried` maps parallel loops to lists, whose entries are filled in. */
+void find_liveness(Rules *rules, Function *function, const Map *carried, Variables variables);
+void summarize_parameters(Rules *rules, Function *function);
+/* What a serial loop's condition gives the first time, if that is a constant. */
+const Expr *first_test(Rules *rules, const Stmt *loop);
+
+/* ---- affine.c ---- */
+
+typedef struct {
+    Expr *atom;
+    int64_t factor;
+} Term;
+
+/* A sum of terms with distinct atoms and no zero factor. */
+typedef struct {
+    VECTOR(Term) terms;
+    int64_t constant;
+} Affine;
+
+void find_definitions(Rules *rules, Function *function);
+bool affine_add(Rules *rules, Affine *sum, Expr *expr, int64_t factor); /* false if it is too large to follow */
+/* The subscripts and members that lead from a place's base to it. */
+Exprs path_of(Rules *rules, Expr *place);
+
+/* ---- updates.c, reductions.c and feedback.c ---- */
+
+const char *reduce_op_spelling(ReduceOp op);
+bool reduction_names(const Reduction *reduction, const Variable *variable);
+bool nest_reduces(const Nest *nest, const Variable *variable);
+bool is_update(const Reduction *reduction, const Stmt *stmt);
+size_t count_uses(Expr *expr, const Reduction *reduction); /* of the variable and its companions */
+void check_reductions(Rules *rules, const Nest *nest);
+void check_feedback(Rules *rules, Stmt *loop, const Reduction *scan, const Map *updates);
+
+/* ---- privates.c and conflicts.c ---- */
+
+void privatize_scalars(Rules *rules, Function *function);
+void check_conflicts(Rules *rules, const Nest *nest);
+
+/* ---- rules.c ---- */
+
+typedef void NestVisitor(void *state, const Nest *nest);
+
+void visit_nests(Block block, const Nest *outer, NestVisitor *visitor, void *state); /* inner ones first */
+void check_rules(Sema *sema, Functions functions);
+
+#endif
