@@ -91,7 +91,9 @@ static void number_cases(Module *module, Stmt *stmt, Block *out)
     int64_t number = 0;
     EACH (Stmt, branch, stmt->body) {
         Expr *own = ir_int(module, ++number);
-        Stmt *guard = ir_add_if(module, &all->body, ir_binary(module, OP_LESS_EQUAL, entry, own));
+        Stmt *guard = ir_search_stmts(branch->body, does_something, NULL)
+                          ? ir_add_if(module, &all->body, ir_binary(module, OP_LESS_EQUAL, entry, own))
+                          : ir_add_value(module, &all->body, STMT_BLOCK, NULL);
         move_remarks(guard, branch);
         guard->body = branch->body;
         branch->body = (Block){0};
@@ -132,11 +134,9 @@ static void lower_loop(Module *module, Stmt *stmt, Block *out)
 }
 
 /* Fortran takes a negative extent for 0. */
-static void lower_allocate(Module *module, Stmt *stmt, Block *out)
+static void lower_allocate(Module *module, Stmt *stmt, Expr *status, Block *out)
 {
-    Variable *status = ir_temporary(module, type_scalar(TYPE_INT), "no_memory");
-    ir_add_declare(module, out, status, NULL);
-    ir_add(module, out, stmt)->target = ir_use(module, status);
+    ir_add(module, out, stmt)->target = status;
     Expr *failed = ir_test(module, stmt->target);
     for (const Type *type = stmt->variable->type; type->kind == TYPE_ARRAY; type = type->element) {
         if (type->extent->type->kind == TYPE_UINT)
@@ -158,8 +158,15 @@ static void separate_atomic_result(Module *module, Stmt *stmt, Block *out)
     }
 }
 
-static void lower_stmt(void *module, Stmt *stmt, Block *out)
+typedef struct {
+    Module *module;
+    Expr *allocation_status;
+} Control;
+
+static void lower_stmt(void *state, Stmt *stmt, Block *out)
 {
+    const Control *control = state;
+    Module *module = control->module;
     switch (stmt->kind) {
     case STMT_SWITCH:
         lower_switch(module, stmt, out);
@@ -168,7 +175,7 @@ static void lower_stmt(void *module, Stmt *stmt, Block *out)
         lower_loop(module, stmt, out);
         return;
     case STMT_ALLOCATE:
-        lower_allocate(module, stmt, out);
+        lower_allocate(module, stmt, control->allocation_status, out);
         return;
     case STMT_EVALUATE:
         if (stmt->value->type->kind != TYPE_VOID && !is_atomic_call(stmt->value)) {
@@ -188,5 +195,13 @@ static void lower_stmt(void *module, Stmt *stmt, Block *out)
 
 void lower_control(Lowering *lowering, Function *function)
 {
-    ir_expand_stmts(&function->body, lower_stmt, lowering->module);
+    Module *module = lowering->module;
+    Variable *status = ir_temporary(module, type_scalar(TYPE_INT), "no_memory");
+    ir_expand_stmts(&function->body, lower_stmt, &(Control){module, ir_use(module, status)});
+    if (!ir_block_has(function->body, STMT_ALLOCATE))
+        return;
+    Block body = {0};
+    ir_add_declare(module, &body, status, NULL);
+    ir_add_all(module, &body, function->body);
+    function->body = body;
 }

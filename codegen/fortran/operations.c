@@ -22,9 +22,29 @@ static const Spelling operator_spellings[OP_OR + 1] = {
     [OP_BIT_OR] = {"ior", NULL, NULL},        [OP_NEGATE] = {NULL, NULL, "negate"},
 };
 
+/* The exponent of a constant power of two, else -1. */
+static int exponent_of(const Expr *expr)
+{
+    for (int exponent = 0; expr->kind == EXPR_INTEGER && exponent < 64; exponent++)
+        if ((uint64_t)expr->integer == (uint64_t)1 << exponent)
+            return exponent;
+    return -1;
+}
+
+static Expr *divide_by_power_of_two(Lowering *lowering, const Expr *expr)
+{
+    Module *module = lowering->module;
+    if (expr->op == OP_DIVIDE)
+        return CALL(lowering, "shiftr", expr->type, expr->left, ir_int(module, exponent_of(expr->right)));
+    Expr *mask = ir_binary(module, OP_SUBTRACT, expr->right, ir_int(module, 1));
+    return CALL(lowering, "iand", expr->type, expr->left, mask);
+}
+
 static Expr *lower_operator(Lowering *lowering, Expr *expr)
 {
     const Type *type = expr->left->type;
+    if (type_is_unsigned(type) && (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER) && exponent_of(expr->right) >= 0)
+        return divide_by_power_of_two(lowering, expr);
     const Spelling *spelling = &operator_spellings[expr->op];
     const char *name = spelling->any;
     if (type_is_unsigned(type) && spelling->snippet)

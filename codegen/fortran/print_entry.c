@@ -100,29 +100,39 @@ static void declare_dummies(const Entry *entry)
     write_line(entry->writer, "character(*), intent(inout), optional :: %s", entry->errmsg);
 }
 
-/* Begins an if with a branch for each extent that may be negative; false if there is none. */
+/* The test that one of the array's extents is negative, leaving out those that are in `tested`. */
+static const char *negative_extent_test(Printer *printer, const Variable *parameter, Map *tested)
+{
+    Text test = text_create(printer->arena);
+    for (const Type *array = parameter->declared; array && array->kind == TYPE_ARRAY; array = array->element) {
+        if (array->extent->type->kind == TYPE_UINT || ir_evaluate(printer->module, array->extent))
+            continue;
+        const char *extent = extent_text(printer, array);
+        if (map_add(printer->arena, tested, intern(printer->module->context, extent)))
+            text_format(&test, "%s%s < 0", test.length ? " .or. " : "", extent);
+    }
+    return test.bytes;
+}
+
+/* Begins an if with a branch for each array whose extent may be negative; false if there is none. */
 static bool check_extents(const Entry *entry)
 {
     Printer *printer = entry->printer;
-    Module *module = printer->module;
-    Map checked = {0};
+    Map tested = {0};
     EACH (Variable, parameter, entry->given) {
-        for (const Type *array = parameter->declared; array && array->kind == TYPE_ARRAY; array = array->element) {
-            if (array->extent->type->kind == TYPE_UINT || ir_evaluate(module, array->extent))
-                continue;
-            const char *keyword = checked.count ? "else if" : "if", *extent = extent_text(printer, array);
-            if (!map_add(printer->arena, &checked, intern(module->context, extent)))
-                continue;
-            const char *message =
-                arena_format(printer->arena, "%s: '%s' has a negative extent", entry->kernel->name, parameter->name);
-            write_line(entry->writer, "%s (%s < 0) then", keyword, extent);
-            entry->writer->depth++;
-            write_line(entry->writer, "call report_failure(%d, %s, %s, %s)", STATUS_EXTENT,
-                       quote(printer->arena, message), entry->stat, entry->errmsg);
-            entry->writer->depth--;
-        }
+        const char *keyword = tested.count ? "else if" : "if",
+                   *test = negative_extent_test(printer, parameter, &tested);
+        if (!*test)
+            continue;
+        const char *message =
+            arena_format(printer->arena, "%s: an extent of '%s' is negative", entry->kernel->name, parameter->name);
+        write_line(entry->writer, "%s (%s) then", keyword, test);
+        entry->writer->depth++;
+        write_line(entry->writer, "call report_failure(%d, %s, %s, %s)", STATUS_EXTENT, quote(printer->arena, message),
+                   entry->stat, entry->errmsg);
+        entry->writer->depth--;
     }
-    return checked.count;
+    return tested.count;
 }
 
 static const char *names_of(Printer *printer, Variables variables)

@@ -233,6 +233,14 @@ static Phrase call_phrase(Printer *printer, const Expr *call)
 
 static Phrase binary_phrase(Printer *printer, const Expr *expr)
 {
+    if (expr->op == OP_ADD && expr->right->kind == EXPR_INTEGER && expr->right->integer < 0 &&
+        expr->right->integer > INT32_MIN) {
+        Expr difference = *expr;
+        difference.op = OP_SUBTRACT;
+        difference.right = ir_unary(printer->module, OP_NEGATE, expr->right);
+        return binary_phrase(printer, &difference);
+    }
+
     /* One operand must bring the operation's type, and then the other need not. */
     Expr *left = without_sign_changes(expr->left), *right = without_sign_changes(expr->right);
     bool right_is_loose = ir_is_constant(right) || (is_widening(right) && !ir_is_constant(left));

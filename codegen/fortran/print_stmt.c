@@ -85,30 +85,49 @@ static const char *action_text(Body *body, const Stmt *stmt)
     }
 }
 
-/* A Fortran pointer counts from 0, and goes through its address to take another shape or type. */
+/* `each` for every dimension of `row`, and then `last`. */
+static const char *dimension_list(Printer *printer, const Type *row, const char *each, const char *last)
+{
+    Text list = text_create(printer->arena);
+    for (size_t i = type_rank(row); i > 0; i--)
+        list_append(&list, each);
+    list_append(&list, last);
+    return list.bytes;
+}
+
+/* Only through its address can memory take another shape or type. */
+static void print_view(Body *body, const Variable *pointer, Expr *value)
+{
+    Printer *printer = body->printer;
+    const char *shape = "unbounded";
+    for (const Type *row = pointer->type->element; row->kind == TYPE_ARRAY; row = row->element) {
+        Expr *extent = ir_convert(printer->module, as_signed(printer->lowering, row->extent), type_scalar(TYPE_LONG));
+        shape = arena_format(printer->arena, "%s, %s", exact_text(printer, extent), shape);
+    }
+    write_line(body->writer, "call c_f_pointer(c_loc(%s), %s, [%s])",
+               loose_text(printer, first_leaf(printer->module, value)), name_of(printer, pointer), shape);
+}
+
+/* A pointer to a whole array takes its bounds. Any other must be made to count from 0. */
 static void print_association(Body *body, const Stmt *stmt)
 {
     Printer *printer = body->printer;
     Expr *pointer = target_of(printer, stmt), *value = strip_casts(stmt->value);
     const Type *element = pointer->variable->type->element;
     const char *name = loose_text(printer, pointer);
-    const char *whole = type_equal(value->type->element, element) ? whole_array_text(printer, value) : NULL;
-    if (whole && (value->variable || value->left->left->variable)) {
-        write_line(body->writer, "%s => %s", name, whole);
+    bool has_same_shape = type_equal(value->type->element, element);
+    const char *target = has_same_shape ? whole_array_text(printer, value) : NULL;
+    if (target && (value->variable || value->left->left->variable)) {
+        write_line(body->writer, "%s => %s", name, target);
         return;
     }
-    const char *lower_bounds = "0:", *shape = "unbounded";
-    for (const Type *row = element; row->kind == TYPE_ARRAY; row = row->element) {
-        lower_bounds = arena_format(printer->arena, "0:, %s", lower_bounds);
-        if (whole)
-            continue;
-        Expr *extent = ir_convert(printer->module, as_signed(printer->lowering, row->extent), type_scalar(TYPE_LONG));
-        shape = arena_format(printer->arena, "%s, %s", exact_text(printer, extent), shape);
-    }
-    if (!whole)
-        write_line(body->writer, "call c_f_pointer(c_loc(%s), %s, [%s])",
-                   loose_text(printer, first_leaf(printer->module, value)), name, shape);
-    write_line(body->writer, "%s(%s) => %s", name, lower_bounds, whole ? whole : name);
+    if (!target && has_same_shape && value->variable)
+        target = arena_format(printer->arena, "%s(%s)", loose_text(printer, value),
+                              dimension_list(printer, element, ":", ":unbounded"));
+    if (!target)
+        print_view(body, pointer->variable, value);
+    write_line(body->writer, "%s(%s) => %s", name, dimension_list(printer, element, "0:", "0:"),
+               target ? target : name);
 }
 
 static void print_return(Body *body, const Stmt *stmt, bool is_last)
