@@ -9,10 +9,13 @@ Expr *convert_implicitly(Sema *sema, Expr *value, const Type *type, Location loc
     if (type->kind == TYPE_BOOL && from->kind == TYPE_POINTER)
         return ir_test(sema->module, value);
     bool are_pointers = type->kind == TYPE_POINTER && from->kind == TYPE_POINTER;
-    if (are_pointers ? types_match(from->element, type->element)
-                     : from == type || (type_is_arithmetic(from) && type_is_arithmetic(type))) {
-        return ir_coerce(sema->module, value, type); /* a lost const is a fault only once something is written */
+    if (are_pointers && types_match(from->element, type->element)) {
+        /* A lost const is a fault only once something is written. The extents stay those of the value, since a
+         * parameter's mean nothing to the caller. */
+        return ir_coerce(sema->module, value, type_pointer(sema->module, from->element, type->to_const));
     }
+    if (from == type || (type_is_arithmetic(from) && type_is_arithmetic(type)))
+        return ir_coerce(sema->module, value, type);
     const char *hint = "";
     if (are_pointers)
         hint = "; a cast views the same memory in another shape or type";

@@ -53,13 +53,9 @@ static Value call_function(Sema *sema, const AstExpr *ast, Function *function, b
     if (function->result->kind != TYPE_VOID && !require_complete(sema, function->result, ast->location))
         return rvalue(NULL);
     for (size_t i = 0; i < arguments.count; i++) {
-        Expr *argument = arguments.items[i];
-        if (!convert_argument(sema, ast, arguments, i, function->parameters.items[i]->type))
+        arguments.items[i] = convert_argument(sema, ast, arguments, i, function->parameters.items[i]->type);
+        if (!arguments.items[i])
             return rvalue(NULL);
-        /* A parameter's extents mean nothing here, so a null pointer takes a type that has none. */
-        const Type *type = function->parameters.items[i]->type;
-        if (type->kind == TYPE_POINTER && is_null_constant(argument))
-            arguments.items[i] = ir_zero(sema->module, type_pointer(sema->module, type_leaf(type), false));
     }
     return finish_call(sema, ir_call(sema->module, function, arguments), ast, is_used);
 }

@@ -35,10 +35,9 @@ static bool varies(void *state, Expr *expr)
     const Variable *variable = expr->variable;
     if (expr->kind == EXPR_CALL)
         return !ir_is_pure_call(expr);
-    return variable && (map_get(&conflicts->inner, variable)
-                            ? !map_get(&conflicts->uniform, variable)
-                            : nest_reduces(conflicts->nest, variable) ||
-                                  (!variable->type->element && map_get(&conflicts->rules->blamed, variable)));
+    if (variable && map_get(&conflicts->inner, variable))
+        return !map_get(&conflicts->uniform, variable);
+    return variable && (nest_reduces(conflicts->nest, variable) || map_get(&conflicts->rules->blamed, variable));
 }
 
 static bool is_uniform(Conflicts *conflicts, Expr *expr)

@@ -26,8 +26,9 @@ typedef struct {
     Rules *rules;
     Map indices;
     size_t count;
-    bool tracks_pointees; /* the variables are parameters, and stand for what they point to */
-    const Map *carried;   /* null while a loop is only being sized up */
+    bool tracks_pointees;  /* the variables are parameters, and stand for what they point to */
+    const Map *carried;    /* null while a loop is only being sized up */
+    Map examined, entered; /* loops, and those of them whose body runs at least once */
     Mask *live;
     const Mask *at_break, *at_continue, *at_return;
     VECTOR(Mask *) spare;
@@ -282,6 +283,16 @@ const Expr *first_test(Rules *rules, const Stmt *loop)
     return loop->condition ? constant_of(rules->sema, ir_substitute(rules->module, loop->condition, &values)) : NULL;
 }
 
+static bool surely_enters(Flow *flow, const Stmt *loop)
+{
+    if (map_add(flow->rules->arena, &flow->examined, loop)) {
+        const Expr *test = first_test(flow->rules, loop);
+        if (loop->tests_last || (test && test->integer))
+            map_add(flow->rules->arena, &flow->entered, loop);
+    }
+    return map_get(&flow->entered, loop);
+}
+
 /* One pass finds what is live where the body begins, as going round again could add nothing. The loops inside need a
  * second, which starts from that. */
 static void flow_loop(Flow *flow, const Stmt *loop)
@@ -298,8 +309,7 @@ static void flow_loop(Flow *flow, const Stmt *loop)
     if (carried)
         flow_iteration(flow, loop, after);
 
-    const Expr *enters = first_test(flow->rules, loop);
-    if (!loop->tests_last && !(enters && enters->integer))
+    if (!surely_enters(flow, loop))
         flow_test(flow, loop, after);
     release_set(flow, after);
     write_variable(flow, map_get(&flow->rules->sema->outer_counters, loop));

@@ -108,10 +108,20 @@ static bool lower_counter(Header *header, const AstStmt *ast)
 
 /* ---- The bound and the step ---- */
 
-static bool changes_user_variable(void *state, Stmt *stmt)
+typedef struct {
+    Arena *arena;
+    Map declared;
+} Temporaries;
+
+static bool assigns_non_temporary(void *state, Stmt *stmt)
 {
-    (void)state;
-    return stmt->kind == STMT_ASSIGN && !(stmt->target->kind == EXPR_VARIABLE && stmt->target->variable->is_generated);
+    Temporaries *temporaries = state;
+    if (stmt->variable)
+        map_add(temporaries->arena, &temporaries->declared, stmt->variable);
+    if (stmt->kind != STMT_ASSIGN)
+        return false;
+    const Variable *holder = ir_holder(stmt->target);
+    return !holder || !map_get(&temporaries->declared, holder);
 }
 
 /* It is evaluated once, before the loop. `earlier` is a part of the header whose value must not be disturbed. */
@@ -125,7 +135,7 @@ static Expr *lower_invariant(Header *header, const AstExpr *ast, const char *rol
     if (!value)
         return NULL;
     if (ir_expr_uses(value, header->counter->variable) || ir_block_uses(effects, header->counter->variable) ||
-        ir_search_stmts(effects, changes_user_variable, NULL)) {
+        ir_search_stmts(effects, assigns_non_temporary, &(Temporaries){.arena = sema->arena})) {
         refuse(sema, ast->location, "the %s of a parallel loop must not change while it runs", role);
         return NULL;
     }

@@ -1,0 +1,36 @@
+typedef struct { float mass, charge; } Particle;
+static float declared_only(float x);
+static int twice(int v);
+static long twice(int v) { return 2 * v; } // error: conflicting types for 'twice'
+static int again(void) { return 1; }
+static int again(void) { return 2; } // error: redefinition of 'again'
+
+kernel void misspelt(int n, float alpha, inout float y[n], in Particle p[n])
+{
+    parallel for (int i = 0; i < n; i++) {
+        y[i] *= alhpa; // error: 'alhpa' is not declared; did you mean 'alpha'?
+        y[i] += alhpa;
+        y[i] = sqrttf(y[i]); // error: function 'sqrttf' is not declared; did you mean 'sqrtf'?
+        y[i] = p[i].chrage; // error: has no member named 'chrage'; did you mean 'charge'?
+    }
+    int n; // error: redefinition of 'n'
+    alpha(1); // error: 'alpha' is not a function
+}
+
+kernel float undefined_helper(float x)
+{
+    return declared_only(x); // error: 'declared_only' is declared but never defined
+}
+
+kernel void later_extent(inout float y[n], // error: declare 'n' first
+                         int n)
+{
+    parallel for (int i = 0; i < n; i++) y[i] = 0;
+}
+
+kernel void qsort(int n) { } // error: would replace a symbol of the C library; rename the kernel, or use -fprefix
+kernel void delete(int n) { } // error: is a C++ keyword
+kernel void main(int n) { } // error: -fprefix
+kernel void blur(int n) { }
+kernel void blur_on(int n) { } // error: is also an entry point of 'blur'
+kernel void names_error(int n) { } // error: one of the module's own functions
