@@ -2,6 +2,9 @@
 #include "codegen/fortran/fortran.h"
 #include "codegen/fortran/print.h"
 
+#include <string.h>
+#include <strings.h>
+
 typedef void FunctionStep(Lowering *lowering, Function *function);
 
 static void run_on_each(Lowering *lowering, FunctionStep *step)
@@ -40,7 +43,14 @@ bool fortran_generate(Module *module, Text *out)
     return diagnostics->error_count == errors_before;
 }
 
+/* gfortran takes two C names for one if they differ only in case, so all but the first of them are numbered. */
 const char *fortran_binding_name(const Module *module, const Function *kernel)
 {
-    return arena_format(module->arena, "kcc_%s%s_%s", module->prefix ? module->prefix : "", module->name, kernel->name);
+    unsigned namesakes = 0;
+    EACH (Function, other, module->functions)
+        namesakes += other->kind == FUNCTION_KERNEL && strcasecmp(other->name, kernel->name) == 0 &&
+                     strcmp(other->name, kernel->name) < 0;
+    const char *name = arena_format(module->arena, "%s%s_%s", module->prefix, module->name, kernel->name);
+    return namesakes ? arena_format(module->arena, "kcc%u_%s", namesakes + 1, name)
+                     : arena_format(module->arena, "kcc_%s", name);
 }

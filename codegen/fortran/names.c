@@ -12,6 +12,8 @@ static const char used_intrinsics[] =
     "ieor int ior log log10 log_gamma logical max merge min mod not popcnt real reshape shifta shiftl shiftr sign sin "
     "sinh spread sqrt tan tanh character complex doublecomplex doubleprecision integer";
 
+static const char snippets_intrinsics[] = "bit_size epsilon ibset present selected_int_kind transfer";
+
 static Name lower_case(Printer *printer, const char *name)
 {
     char *lower = arena_string(printer->arena, name, strlen(name));
@@ -22,12 +24,15 @@ static Name lower_case(Printer *printer, const char *name)
 
 static bool is_reserved(Printer *printer, const Scope *scope, const char *name)
 {
+    if (scope->avoids == AVOID_NOTHING)
+        return false;
     name = lower_case(printer, name);
     if (is_support_name(printer, name))
         return true;
-    if (scope->avoids == AVOID_ALL_INTRINSICS)
-        return word_list_has(embedded_file_find(fortran_files, "intrinsics.txt")->text, name);
-    return scope->avoids == AVOID_USED_INTRINSICS && word_list_has(used_intrinsics, name);
+    return (scope->avoids >= AVOID_USED_INTRINSICS && word_list_has(used_intrinsics, name)) ||
+           (scope->avoids >= AVOID_MODULE_INTRINSICS && word_list_has(snippets_intrinsics, name)) ||
+           (scope->avoids >= AVOID_ALL_INTRINSICS &&
+            word_list_has(embedded_file_find(fortran_files, "intrinsics.txt")->text, name));
 }
 
 static const char *valid_spelling(Printer *printer, const char *name)

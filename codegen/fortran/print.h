@@ -35,8 +35,10 @@ typedef struct Scope {
     Map taken;
     const struct Scope *outer;
     enum {
-        AVOID_SUPPORT,         /* the names of snippets and kinds */
-        AVOID_USED_INTRINSICS, /* those too that the printer may call */
+        AVOID_NOTHING,
+        AVOID_SUPPORT,           /* the names of snippets, kinds and libm's interfaces */
+        AVOID_USED_INTRINSICS,   /* those too that the printer may call */
+        AVOID_MODULE_INTRINSICS, /* and those that snippets call */
         AVOID_ALL_INTRINSICS,
     } avoids;
 } Scope;
@@ -120,8 +122,10 @@ void finish_declarations(Declarations *declarations);
 const char *intent_of(Printer *printer, const Variable *pointer);
 void print_procedure(Printer *printer, Writer *writer, const Function *function);
 void print_libm_interfaces(Printer *printer, Writer *writer);
-/* The subroutine that Fortran callers call. `outcome` names the subroutine that print_outcome_reporter prints. */
-void print_entry(Printer *printer, Writer *writer, const Function *kernel, const char *name, const char *outcome);
+/* The subroutine that Fortran callers call; `outcome` names the one that print_outcome_reporter prints. Its dummies may
+ * have the names of support code, so it returns the words that find_support should see in its place. */
+const char *print_entry(Printer *printer, Writer *writer, const Function *kernel, const char *name,
+                        const char *outcome);
 void print_outcome_reporter(Printer *printer, Writer *writer, const char *name);
 
 void print_fortran_module(Lowering *lowering, Text *out);

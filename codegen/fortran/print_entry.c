@@ -11,11 +11,12 @@ typedef struct {
     Variables given;        /* the parameters that the user declared */
     const Variable *result; /* null if the kernel returns nothing */
     const char *stat, *errmsg;
+    Text needs; /* what it names besides its dummies */
 } Entry;
 
 static Entry describe_entry(Printer *printer, Writer *writer, const Function *kernel)
 {
-    Entry entry = {printer, writer, kernel, kernel->parameters, NULL, NULL, NULL};
+    Entry entry = {printer, writer, kernel, kernel->parameters, NULL, NULL, NULL, text_create(printer->arena)};
     if (!kernel->can_fail && kernel->result->kind != TYPE_VOID) {
         entry.result = ir_temporary(printer->module, kernel->result, "result");
     } else if (kernel->can_fail && entry.given.count && LAST(entry.given)->is_generated &&
@@ -42,19 +43,23 @@ static const char *shape_text(Printer *printer, const Variable *parameter)
     return arena_format(printer->arena, "(%s)", shape);
 }
 
-/* A dummy must not hide what the declarations name: a type, a table or a function in an extent. */
+static const char *kind_or_struct(Printer *printer, const Type *type)
+{
+    type = type_leaf(type);
+    return type->kind == TYPE_STRUCT ? name_of(printer, type) : kind_of(type);
+}
+
+/* A dummy must not hide what the declarations name: a kind, a type, or a table or function in an extent. */
 static void take_names_in_declarations(Entry *entry, Scope *scope)
 {
     Printer *printer = entry->printer;
-    Text code = text_create(printer->arena);
     EACH (Variable, parameter, entry->given)
         map_put(printer->arena, &printer->names, parameter, "0");
-    EACH (Variable, parameter, entry->given) {
-        const Type *leaf = type_leaf(parameter->type);
-        text_format(&code, "%s %s", leaf->kind == TYPE_STRUCT ? name_of(printer, leaf) : "",
-                    shape_text(printer, parameter));
-    }
-    Strings names = identifiers_in(printer, code.bytes);
+    EACH (Variable, parameter, entry->given)
+        text_format(&entry->needs, "%s %s ", kind_or_struct(printer, parameter->type), shape_text(printer, parameter));
+    if (entry->result)
+        text_format(&entry->needs, "%s ", kind_or_struct(printer, entry->result->type));
+    Strings names = identifiers_in(printer, entry->needs.bytes);
     EACH (const char, name, names)
         scope_take(printer, scope, name);
 }
@@ -62,11 +67,12 @@ static void take_names_in_declarations(Entry *entry, Scope *scope)
 static void name_dummies(Entry *entry, const char *name, const char *outcome)
 {
     Printer *printer = entry->printer;
-    Scope scope = {.avoids = AVOID_SUPPORT};
+    Scope scope = {.avoids = AVOID_NOTHING};
+    scope_take(printer, &scope, "report_success");
+    scope_take(printer, &scope, "report_failure");
     scope_take(printer, &scope, name);
     scope_take(printer, &scope, name_of(printer, entry->kernel));
-    if (entry->kernel->can_fail)
-        scope_take(printer, &scope, outcome);
+    scope_take(printer, &scope, outcome);
     take_names_in_declarations(entry, &scope);
 
     Claims claims = {0};
@@ -159,7 +165,7 @@ static void call_kernel(const Entry *entry, const char *outcome)
     write_line(entry->writer, "call report_success(%s, %s)", entry->stat, entry->errmsg);
 }
 
-void print_entry(Printer *printer, Writer *writer, const Function *kernel, const char *name, const char *outcome)
+const char *print_entry(Printer *printer, Writer *writer, const Function *kernel, const char *name, const char *outcome)
 {
     Entry entry = describe_entry(printer, writer, kernel);
     name_dummies(&entry, name, outcome);
@@ -175,6 +181,7 @@ void print_entry(Printer *printer, Writer *writer, const Function *kernel, const
     declare_dummies(&entry);
     write_blank_line(writer);
     if (check_extents(&entry)) {
+        text_append(&entry.needs, "report_failure ");
         write_line(writer, "else");
         writer->depth++;
         call_kernel(&entry, outcome);
@@ -185,6 +192,8 @@ void print_entry(Printer *printer, Writer *writer, const Function *kernel, const
     }
     writer->depth--;
     write_line(writer, "end subroutine %s", name);
+    text_append(&entry.needs, "report_success ");
+    return entry.needs.bytes;
 }
 
 /* ---- From a kernel's status to stat and errmsg ---- */

@@ -4,7 +4,7 @@
 typedef struct {
     Function *kernel;
     Name public_name;
-    Name name; /* another, if the public one would hide an intrinsic from the module's own code */
+    Name name; /* another, if the public one would hide something from the module's own code */
 } Export;
 
 typedef struct {
@@ -35,7 +35,7 @@ static void find_exports(Layout *layout, Scope *public)
         Export *export = NEW(printer->arena, Export);
         export->kernel = function;
         PUSH(printer->arena, layout->exports, export);
-        const char *prefix = printer->module->prefix ? printer->module->prefix : "";
+        const char *prefix = printer->module->prefix;
         PUSH(printer->arena, claims,
              (Claim){export, arena_format(printer->arena, "%s%s", prefix, function->name), false});
         EACH (Variable, parameter, function->parameters)
@@ -47,7 +47,7 @@ static void find_exports(Layout *layout, Scope *public)
 static void name_exports(Layout *layout)
 {
     Printer *printer = layout->printer;
-    Scope public = {.avoids = AVOID_SUPPORT}, *inner = &printer->module_scope;
+    Scope public = {.avoids = AVOID_NOTHING}, *inner = &printer->module_scope;
     layout->public_name = scope_claim(printer, &public, arena_format(printer->arena, "%s_k", printer->module->name));
     layout->name = layout->public_name;
     find_exports(layout, &public);
@@ -74,8 +74,8 @@ static void name_types(Layout *layout)
             PUSH(printer->arena, fields, (Claim){field, field->name, false});
         scope_claim_all(printer, &(Scope){.avoids = AVOID_SUPPORT}, fields);
     }
-    /* A type may share an intrinsic's name, unless the module calls that, or it is the name of a type. */
-    printer->module_scope.avoids = AVOID_USED_INTRINSICS;
+    /* A type may have the name of an intrinsic that the module does not call. */
+    printer->module_scope.avoids = AVOID_MODULE_INTRINSICS;
     scope_claim_all(printer, &printer->module_scope, types);
     printer->module_scope.avoids = AVOID_ALL_INTRINSICS;
 }
@@ -127,25 +127,29 @@ static void report_overflow(Printer *printer, Writer *writer, Location location,
     writer->has_overflowed = false;
 }
 
-static Writer print_procedures(Layout *layout)
+/* `needs` gathers the code that names the support that they use. */
+static Writer print_procedures(Layout *layout, Text *needs)
 {
     Printer *printer = layout->printer;
     Writer writer = writer_create(printer->arena, 1);
-    bool can_fail = false;
     EACH (Function, function, printer->module->functions) {
         write_blank_line(&writer);
         print_procedure(printer, &writer, function);
         report_overflow(printer, &writer, function->location, function->name);
     }
+    text_append(needs, writer.text.bytes);
+
+    bool can_fail = false;
     EACH (Export, export, layout->exports) {
         write_blank_line(&writer);
-        print_entry(printer, &writer, export->kernel, export->name, layout->outcome);
+        text_append(needs, print_entry(printer, &writer, export->kernel, export->name, layout->outcome));
         report_overflow(printer, &writer, export->kernel->location, export->kernel->name);
         can_fail |= export->kernel->can_fail;
     }
     if (can_fail) {
         write_blank_line(&writer);
         print_outcome_reporter(printer, &writer, layout->outcome);
+        text_append(needs, "report_failure ");
     }
     return writer;
 }
@@ -210,9 +214,11 @@ static void print_section(Writer *file, const Writer *section)
 static void print_code_module(Layout *layout, Writer *file)
 {
     Printer *printer = layout->printer;
-    Writer procedures = print_procedures(layout), specifications = print_specifications(printer);
-    Support support =
-        find_support(printer, arena_format(printer->arena, "%s%s", specifications.text.bytes, procedures.text.bytes));
+    Text needs = text_create(printer->arena);
+    Writer procedures = print_procedures(layout, &needs);
+    Writer specifications = print_specifications(printer);
+    text_append(&needs, specifications.text.bytes);
+    Support support = find_support(printer, needs.bytes);
 
     write_line(file, "module %s", layout->name);
     file->depth++;
@@ -237,7 +243,7 @@ static void print_code_module(Layout *layout, Writer *file)
 static void print_renaming_module(const Layout *layout, Writer *file)
 {
     write_blank_line(file);
-    write_comment(file, "A kernel takes an intrinsic's name only here, where that hides nothing from the code above.");
+    write_comment(file, "A kernel takes its own name only here, where that hides no intrinsic from the code above.");
     write_line(file, "module %s", layout->public_name);
     file->depth++;
     EACH (Export, export, layout->exports)
@@ -256,8 +262,6 @@ void print_fortran_module(Lowering *lowering, Text *out)
     Layout layout = {.printer = &printer};
     load_snippets(&printer);
     name_exports(&layout);
-    EACH (LibmFunction, function, lowering->libm)
-        scope_take(&printer, &printer.module_scope, function->name);
     name_types(&layout);
     name_private_entities(&layout);
 

@@ -79,6 +79,9 @@ bool is_support_name(Printer *printer, const char *name)
     for (size_t i = 0; i < COUNT_OF(c_binding_names); i++)
         if (strcmp(name, c_binding_names[i]) == 0)
             return true;
+    EACH (LibmFunction, function, printer->lowering->libm)
+        if (strcmp(name, function->name) == 0)
+            return true;
     return find_snippet(printer, name);
 }
 

@@ -4,7 +4,8 @@ integer, parameter :: wide_kind = max(selected_int_kind(38), c_long)
 ! The extent of an array whose end is not known.
 integer(c_long), parameter :: unbounded = 2_c_long**40
 
-$T, parameter :: lowest_$S = -huge(0_$K) - 1_$K
+! The most negative value, which no literal can spell.
+$T, parameter :: lowest_$S = ibset(0_$K, bit_size(0_$K) - 1)
 
 real(c_float), parameter :: infinity_f32 = transfer(int(z'7F800000', c_int), 0.0_c_float)
 
