@@ -94,7 +94,7 @@ void scope_claim_all(Printer *printer, Scope *scope, Claims claims)
     }
 }
 
-Name name_of(const Printer *printer, const void *entity)
+Name fortran_name(const Printer *printer, const void *entity)
 {
     Name name = map_get(&printer->names, entity);
     if (!name)
@@ -180,7 +180,7 @@ Variables name_variables(Printer *printer, Scope *scope, const Function *functio
     EACH (Slot, slot, locals.all) {
         PUSH(printer->arena, declared, slot->first);
         EACH (Variable, variable, slot->variables)
-            map_put(printer->arena, &printer->names, variable, name_of(printer, slot->first));
+            map_put(printer->arena, &printer->names, variable, fortran_name(printer, slot->first));
     }
     return declared;
 }

@@ -22,7 +22,7 @@ void write_blank_line(Writer *writer);
 void write_leading_remarks(Writer *writer, const Remarks *remarks);
 /* Beside the last line, where they fit. */
 void write_trailing_remarks(Writer *writer, const Remarks *remarks);
-void write_all(Writer *writer, const Writer *more);
+void write_lines(Writer *writer, const Writer *more);
 /* A character constant, in pieces that each fit a line. */
 const char *quote(Arena *arena, const char *string);
 /* Appends `item` to a list that commas separate. */
@@ -70,7 +70,7 @@ Name scope_claim(Printer *printer, Scope *scope, const char *wanted);
 void scope_claim_all(Printer *printer, Scope *scope, Claims claims);
 /* Names a function's parameters and locals, and returns the locals that need declarations. */
 Variables name_variables(Printer *printer, Scope *scope, const Function *function);
-Name name_of(const Printer *printer, const void *entity);
+Name fortran_name(const Printer *printer, const void *entity);
 
 /* ---- Support code (snippets.c) ---- */
 

@@ -181,7 +181,7 @@ const char *aggregate_text(Printer *printer, const Expr *aggregate)
         Expr *member = is_given ? aggregate->arguments.items[i] : ir_zero(printer->module, type->fields.items[i]->type);
         list_append(&list, loose_text(printer, member));
     }
-    return arena_format(printer->arena, "%s(%s)", name_of(printer, type), list.bytes);
+    return arena_format(printer->arena, "%s(%s)", fortran_name(printer, type), list.bytes);
 }
 
 /* ---- Tables ---- */
@@ -230,7 +230,7 @@ static void print_data(Printer *printer, Writer *writer, const char *name, const
 
 void print_table(Printer *printer, Writer *writer, const Variable *table)
 {
-    const char *name = name_of(printer, table);
+    const char *name = fortran_name(printer, table);
     const char *attribute = is_named_constant(printer->lowering, table)      ? ", parameter"
                             : traits_of(printer->lowering, table)->is_target ? ", target"
                                                                              : "";

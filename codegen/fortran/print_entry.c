@@ -46,7 +46,7 @@ static const char *shape_text(Printer *printer, const Variable *parameter)
 static const char *kind_or_struct(Printer *printer, const Type *type)
 {
     type = type_leaf(type);
-    return type->kind == TYPE_STRUCT ? name_of(printer, type) : kind_of(type);
+    return type->kind == TYPE_STRUCT ? fortran_name(printer, type) : kind_of(type);
 }
 
 /* A dummy must not hide what the declarations name: a kind, a type, or a table or function in an extent. */
@@ -71,7 +71,7 @@ static void name_dummies(Entry *entry, const char *name, const char *outcome)
     scope_take(printer, &scope, "report_success");
     scope_take(printer, &scope, "report_failure");
     scope_take(printer, &scope, name);
-    scope_take(printer, &scope, name_of(printer, entry->kernel));
+    scope_take(printer, &scope, fortran_name(printer, entry->kernel));
     scope_take(printer, &scope, outcome);
     take_names_in_declarations(entry, &scope);
 
@@ -95,13 +95,13 @@ static void declare_dummies(const Entry *entry)
                 continue;
             const char *attributes = arena_format(printer->arena, "%s, %s", type_spec(printer, parameter->type),
                                                   arrays ? intent_of(printer, parameter) : "intent(in)");
-            declare_entity(&declarations, attributes, name_of(printer, parameter), shape_text(printer, parameter));
+            declare_entity(&declarations, attributes, fortran_name(printer, parameter), shape_text(printer, parameter));
         }
     }
     finish_declarations(&declarations);
     if (entry->result)
         write_line(entry->writer, "%s, intent(out) :: %s", type_spec(printer, entry->result->type),
-                   name_of(printer, entry->result));
+                   fortran_name(printer, entry->result));
     write_line(entry->writer, "integer, intent(out), optional :: %s", entry->stat);
     write_line(entry->writer, "character(*), intent(inout), optional :: %s", entry->errmsg);
 }
@@ -145,21 +145,21 @@ static const char *names_of(Printer *printer, Variables variables)
 {
     Text list = text_create(printer->arena);
     EACH (Variable, variable, variables)
-        list_append(&list, name_of(printer, variable));
+        list_append(&list, fortran_name(printer, variable));
     return list.bytes;
 }
 
 static void call_kernel(const Entry *entry, const char *outcome)
 {
     Printer *printer = entry->printer;
-    const char *call = arena_format(printer->arena, "%s(%s)", name_of(printer, entry->kernel),
+    const char *call = arena_format(printer->arena, "%s(%s)", fortran_name(printer, entry->kernel),
                                     names_of(printer, entry->kernel->parameters));
     if (entry->kernel->can_fail) {
         write_line(entry->writer, "call %s(%s, %s, %s)", outcome, call, entry->stat, entry->errmsg);
         return;
     }
     if (entry->result)
-        write_line(entry->writer, "%s = %s", name_of(printer, entry->result), call);
+        write_line(entry->writer, "%s = %s", fortran_name(printer, entry->result), call);
     else
         write_line(entry->writer, "call %s", call);
     write_line(entry->writer, "call report_success(%s, %s)", entry->stat, entry->errmsg);
@@ -172,7 +172,7 @@ const char *print_entry(Printer *printer, Writer *writer, const Function *kernel
     Text dummies = text_create(printer->arena);
     text_append(&dummies, names_of(printer, entry.given));
     if (entry.result)
-        list_append(&dummies, name_of(printer, entry.result));
+        list_append(&dummies, fortran_name(printer, entry.result));
     list_append(&dummies, entry.stat);
     list_append(&dummies, entry.errmsg);
 

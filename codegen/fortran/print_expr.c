@@ -58,7 +58,7 @@ const char *type_spec(Printer *printer, const Type *type)
 {
     type = type_leaf(type);
     if (type->kind == TYPE_STRUCT)
-        return arena_format(printer->arena, "type(%s)", name_of(printer, type));
+        return arena_format(printer->arena, "type(%s)", fortran_name(printer, type));
     const char *family = type->kind == TYPE_BOOL ? "logical" : type_is_real(type) ? "real" : "integer";
     return arena_format(printer->arena, "%s(%s)", family, kind_of(type));
 }
@@ -144,7 +144,7 @@ static Phrase conversion_phrase(Printer *printer, Expr *expr)
 
 static const char *variable_text(Printer *printer, const Variable *variable)
 {
-    Name name = name_of(printer, variable);
+    Name name = fortran_name(printer, variable);
     map_add(printer->arena, variable->storage == STORAGE_TABLE ? &printer->used_tables : &printer->used, name);
     return name;
 }
@@ -225,7 +225,7 @@ static Phrase call_phrase(Printer *printer, const Expr *call)
     Text arguments = text_create(printer->arena);
     for (size_t i = 0; i < call->arguments.count; i++)
         list_append(&arguments, argument_text(printer, call, i));
-    const char *name = callee->kind == FUNCTION_SUPPORT ? callee->name : name_of(printer, callee);
+    const char *name = callee->kind == FUNCTION_SUPPORT ? callee->name : fortran_name(printer, callee);
     return primary(arena_format(printer->arena, "%s(%s)", name, arguments.bytes));
 }
 
@@ -290,8 +290,8 @@ static Phrase phrase_of(Printer *printer, Expr *expr)
     case EXPR_INDEX:
         return primary(element_text(printer, expr, false));
     case EXPR_MEMBER:
-        return primary(
-            arena_format(printer->arena, "%s%%%s", phrase_of(printer, expr->left).text, name_of(printer, expr->field)));
+        return primary(arena_format(printer->arena, "%s%%%s", phrase_of(printer, expr->left).text,
+                                    fortran_name(printer, expr->field)));
     case EXPR_UNARY:
         return unary_phrase(printer, expr);
     case EXPR_BINARY:

@@ -53,7 +53,7 @@ static void name_exports(Layout *layout)
     find_exports(layout, &public);
     inner->taken = public.taken;
     EACH (Export, export, layout->exports) {
-        export->name = export->public_name = name_of(printer, export);
+        export->name = export->public_name = fortran_name(printer, export);
         if (scope_is_free(printer, &(Scope){.avoids = AVOID_ALL_INTRINSICS}, export->name))
             continue;
         export->name = scope_claim(printer, inner, arena_format(printer->arena, "%s_entry", export->name));
@@ -114,7 +114,7 @@ static void name_private_entities(Layout *layout)
     printer->module_scope.outer = &users.scope;
     scope_claim_all(printer, &printer->module_scope, claims);
     printer->module_scope.outer = NULL;
-    layout->outcome = name_of(printer, layout);
+    layout->outcome = fortran_name(printer, layout);
 }
 
 /* ---- Parts ---- */
@@ -157,15 +157,15 @@ static Writer print_procedures(Layout *layout, Text *needs)
 static void print_type(Printer *printer, Writer *writer, const Type *type)
 {
     write_blank_line(writer);
-    write_line(writer, "type, bind(c) :: %s", name_of(printer, type));
+    write_line(writer, "type, bind(c) :: %s", fortran_name(printer, type));
     writer->depth++;
     Declarations declarations = {.writer = writer};
     EACH (Field, field, type->fields)
-        declare_entity(&declarations, type_spec(printer, field->type), name_of(printer, field),
+        declare_entity(&declarations, type_spec(printer, field->type), fortran_name(printer, field),
                        bounds_text(printer, field->type));
     finish_declarations(&declarations);
     writer->depth--;
-    write_line(writer, "end type %s", name_of(printer, type));
+    write_line(writer, "end type %s", fortran_name(printer, type));
 }
 
 static Writer print_specifications(Printer *printer)
@@ -175,7 +175,7 @@ static Writer print_specifications(Printer *printer)
         print_type(printer, &writer, type);
     write_blank_line(&writer);
     EACH (Variable, table, printer->module->tables) {
-        if (map_get(&printer->used_tables, name_of(printer, table)))
+        if (map_get(&printer->used_tables, fortran_name(printer, table)))
             print_table(printer, &writer, table);
         report_overflow(printer, &writer, table->location, table->name);
     }
@@ -201,14 +201,14 @@ static void print_public_names(const Layout *layout, Writer *file)
         declare_entity(&names, "public", export->name, "");
     EACH (Type, type, layout->printer->module->structs)
         if (map_get(&layout->public_types, type))
-            declare_entity(&names, "public", name_of(layout->printer, type), "");
+            declare_entity(&names, "public", fortran_name(layout->printer, type), "");
     finish_declarations(&names);
 }
 
 static void print_section(Writer *file, const Writer *section)
 {
     write_blank_line(file);
-    write_all(file, section);
+    write_lines(file, section);
 }
 
 static void print_code_module(Layout *layout, Writer *file)

@@ -86,7 +86,7 @@ static Entity entity_of(Printer *printer, const Function *function, const Variab
     }
     return (Entity){
         arena_format(printer->arena, "%s%s%s", type_spec(printer, type), attributes, is_target ? ", target" : ""),
-        name_of(printer, variable), shape};
+        fortran_name(printer, variable), shape};
 }
 
 /* Scalars come first, as the arrays' extents use them. */
@@ -108,7 +108,7 @@ static void declare_locals(Printer *printer, Declarations *declarations, const F
 {
     VECTOR(Entity) entities = {0};
     EACH (Variable, local, locals)
-        if (map_get(&printer->used, name_of(printer, local)))
+        if (map_get(&printer->used, fortran_name(printer, local)))
             PUSH(printer->arena, entities, entity_of(printer, function, local));
     for (size_t i = 0; i < entities.count; i++) {
         const char *attributes = entities.items[i].attributes;
@@ -128,7 +128,7 @@ static void mention_unused_dummies(Printer *printer, Writer *writer, Scope *scop
 {
     const char *alias = NULL;
     EACH (Variable, parameter, function->parameters) {
-        if (map_get(&printer->used, name_of(printer, parameter)))
+        if (map_get(&printer->used, fortran_name(printer, parameter)))
             continue;
         Expr *use = ir_use(printer->module, parameter);
         if (is_pointer(use) && !whole_array_text(printer, use))
@@ -151,15 +151,15 @@ static void print_heading(Printer *printer, Writer *writer, const Function *func
 {
     Text dummies = text_create(printer->arena), suffix = text_create(printer->arena);
     EACH (Variable, parameter, function->parameters)
-        list_append(&dummies, name_of(printer, parameter));
+        list_append(&dummies, fortran_name(printer, parameter));
     if (function->can_fail)
         text_format(&suffix, " result(%s)", result);
     if (function->kind == FUNCTION_KERNEL)
         text_format(&suffix, " bind(c, name=%s)",
                     quote(printer->arena, fortran_binding_name(printer->module, function)));
     write_leading_remarks(writer, &function->remarks);
-    write_line(writer, "recursive %s %s(%s)%s", procedure_word(function), name_of(printer, function), dummies.bytes,
-               suffix.bytes);
+    write_line(writer, "recursive %s %s(%s)%s", procedure_word(function), fortran_name(printer, function),
+               dummies.bytes, suffix.bytes);
     write_trailing_remarks(writer, &function->remarks);
 }
 
@@ -167,7 +167,7 @@ void print_procedure(Printer *printer, Writer *writer, const Function *function)
 {
     Scope scope = {.outer = &printer->module_scope, .avoids = AVOID_USED_INTRINSICS};
     Variables locals = name_variables(printer, &scope, function);
-    const char *result = function->can_fail ? scope_claim(printer, &scope, "status") : name_of(printer, function);
+    const char *result = function->can_fail ? scope_claim(printer, &scope, "status") : fortran_name(printer, function);
 
     /* The body goes first, to find what it uses. */
     printer->used = (Map){0};
@@ -183,10 +183,10 @@ void print_procedure(Printer *printer, Writer *writer, const Function *function)
     declare_locals(printer, &declarations, function, locals);
     write_blank_line(writer);
     mention_unused_dummies(printer, writer, &scope, function);
-    write_all(writer, &body);
+    write_lines(writer, &body);
     writer->wants_blank_line = false;
     writer->depth--;
-    write_line(writer, "end %s %s", procedure_word(function), name_of(printer, function));
+    write_line(writer, "end %s %s", procedure_word(function), fortran_name(printer, function));
 }
 
 /* ---- Interfaces to libm ---- */

@@ -79,7 +79,7 @@ static const char *action_text(Body *body, const Stmt *stmt)
                             loose_text(printer, ir_use(printer->module, stmt->variable)),
                             bounds_text(printer, stmt->variable->type), loose_text(printer, stmt->target));
     case STMT_RELEASE:
-        return arena_format(printer->arena, "deallocate (%s)", name_of(printer, stmt->variable));
+        return arena_format(printer->arena, "deallocate (%s)", fortran_name(printer, stmt->variable));
     default:
         return NULL;
     }
@@ -105,7 +105,7 @@ static void print_view(Body *body, const Variable *pointer, Expr *value)
         shape = arena_format(printer->arena, "%s, %s", exact_text(printer, extent), shape);
     }
     write_line(body->writer, "call c_f_pointer(c_loc(%s), %s, [%s])",
-               loose_text(printer, first_leaf(printer->module, value)), name_of(printer, pointer), shape);
+               loose_text(printer, first_leaf(printer->module, value)), fortran_name(printer, pointer), shape);
 }
 
 /* A pointer to a whole array takes its bounds. Any other must be made to count from 0. */

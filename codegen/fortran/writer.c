@@ -29,7 +29,7 @@ static void begin_line(Writer *writer)
     writer->wants_blank_line = false;
 }
 
-void write_all(Writer *writer, const Writer *more)
+void write_lines(Writer *writer, const Writer *more)
 {
     if (more->text.length)
         begin_line(writer);
