@@ -387,7 +387,8 @@ Value lower_builtin_call(Sema *sema, const AstExpr *ast, bool is_used)
     if (found.suffix)
         call.real = type_scalar(*found.suffix ? TYPE_FLOAT : TYPE_DOUBLE);
     size_t arity = found.derived ? found.derived->arity : strlen(parameters_of(found.builtin));
-    if (arity != UNLOWERED && !lower_arguments(sema, ast, name, arity, &call.arguments))
+    bool takes_values = !found.derived || arity != UNLOWERED;
+    if (takes_values && !lower_arguments(sema, ast, name, arity, &call.arguments))
         return rvalue(NULL);
     return found.derived ? found.derived->lower(&call) : lower_tabled(&call, builtin_id(found.builtin));
 }
