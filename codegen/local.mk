@@ -1,0 +1,24 @@
+libkcc_a_SOURCES += \
+	codegen/atomics.c codegen/codegen.h codegen/definitions.c codegen/dialects.c codegen/entries.c \
+	codegen/expressions.c codegen/files.c codegen/files.h codegen/header.c codegen/lines.c codegen/names.c \
+	codegen/printer.h codegen/snippets.c codegen/statements.c codegen/targets.c codegen/types.c
+
+CODEGEN_FILES = \
+	$(top_srcdir)/codegen/snippets/c.inc \
+	$(top_srcdir)/codegen/snippets/cpu.inc \
+	$(top_srcdir)/codegen/snippets/cuda.inc \
+	$(top_srcdir)/codegen/snippets/declared.txt \
+	$(top_srcdir)/codegen/snippets/device_host.inc \
+	$(top_srcdir)/codegen/snippets/entries.inc \
+	$(top_srcdir)/codegen/snippets/keywords.txt \
+	$(top_srcdir)/codegen/snippets/opencl.inc
+
+nodist_libkcc_a_SOURCES += codegen/embedded.c
+BUILT_SOURCES += codegen/embedded.c
+CLEANFILES += codegen/embedded.c
+EXTRA_DIST += $(CODEGEN_FILES)
+
+codegen/embedded.c: $(CODEGEN_FILES) $(top_srcdir)/build-aux/embed.sh
+	$(AM_V_GEN)$(MKDIR_P) codegen && $(EMBED) codegen_files $(CODEGEN_FILES) >$@.tmp && mv $@.tmp $@
+
+include codegen/fortran/local.mk

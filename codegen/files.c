@@ -1,0 +1,161 @@
+/* What goes in each target's files, and in what order. */
+#include "codegen/files.h"
+
+#include "codegen/fortran/fortran.h"
+#include "codegen/printer.h"
+
+#include <string.h>
+
+/* The smallest constant memory that OpenCL allows a device. */
+enum { CONSTANT_MEMORY = 65536 };
+
+static Printer begin_file(const Lowered *lowered, const Dialect *dialect)
+{
+    Namer *namer = namer_create(lowered->module, lowered->kernels);
+    namer_name_module(namer);
+    return printer_create(lowered->module, dialect, namer);
+}
+
+/* Snippets are known only once the code has been printed, and go before it. */
+static const char *finish_file(const Printer *printer, const char *opening)
+{
+    const Support *support = printer->support;
+    return arena_format(printer->arena, "%s%s%s%s\n%s", banner(printer->module), opening, support->includes.bytes,
+                        support->code.bytes, printer->out.bytes);
+}
+
+static void print_plain_interface(Printer *printer, const Lowered *lowered)
+{
+    print_failures(printer);
+    print_entries(printer, lowered, ENTRY_PLAIN);
+    print_module_functions(printer, lowered);
+}
+
+/* When it links, kcc looks for these bytes in each object to learn which libraries it needs. */
+static void print_queue_interface(Printer *printer, const Lowered *lowered)
+{
+    print_entries(printer, lowered, ENTRY_ON_QUEUE);
+    print_blank_line(printer);
+    print_line(printer, "__attribute__((used)) static const char kcc_target_mark[] = \"kcc-target=%s\";",
+               lowered->target->name);
+    if (lowered->target->uses_openmp)
+        need(printer, "survive_fork");
+}
+
+bool print_c_target(const Lowered *lowered, Generated *generated)
+{
+    Printer printer = begin_file(lowered, &c_dialect);
+    print_structs(&printer);
+    print_all_definitions(&printer);
+    print_plain_interface(&printer, lowered);
+    generated->source = finish_file(&printer, "");
+
+    Printer glue = printer_create(lowered->module, &c_dialect, printer.namer);
+    glue.support->used = printer.support->used;
+    print_queue_interface(&glue, lowered);
+    generated->glue = finish_file(&glue, arena_format(glue.arena, "#include \"%s.c\"\n\n", lowered->module->name));
+    return true;
+}
+
+/* Fortran takes each array as an address, whatever its shape. */
+static void print_fortran_prototype(Printer *printer, const Function *kernel)
+{
+    Module *module = printer->module;
+    Function flat = {.kind = kernel->kind, .result = kernel->result};
+    EACH (Variable, parameter, kernel->parameters) {
+        const Type *type = parameter->type;
+        if (type->kind == TYPE_POINTER)
+            type = type_pointer(module, type_leaf(type), type->to_const);
+        ir_add_parameter(module, &flat, ir_variable(module, parameter->name, type, parameter->location));
+    }
+    print_line(printer, "%s;", function_heading(printer, &flat, fortran_binding_name(module, kernel)));
+}
+
+bool print_fortran_target(const Lowered *lowered, Generated *generated)
+{
+    Printer glue = begin_file(lowered, &c_dialect);
+    print_structs(&glue);
+    print_blank_line(&glue);
+    EACH (Kernel, kernel, lowered->kernels)
+        print_fortran_prototype(&glue, kernel->function);
+    print_plain_interface(&glue, lowered);
+    print_queue_interface(&glue, lowered);
+    generated->glue = finish_file(&glue, "");
+
+    Text source = text_create(glue.arena);
+    bool succeeded = fortran_generate(lowered->module, &source);
+    generated->source = source.bytes;
+    return succeeded;
+}
+
+bool print_cuda_target(const Lowered *lowered, Generated *generated)
+{
+    Printer printer = begin_file(lowered, &cuda_dialect);
+    need(&printer, "<krt_module.h>");
+    print_structs(&printer);
+    print_all_definitions(&printer);
+    print_plain_interface(&printer, lowered);
+    print_queue_interface(&printer, lowered);
+    generated->source = finish_file(&printer, "");
+
+    /* With no host code to launch them, static kernels would be unused. */
+    Dialect alone = cuda_dialect;
+    alone.launched += strlen("static ");
+    Printer device = printer_create(lowered->module, &alone, printer.namer);
+    print_structs(&device);
+    print_definitions(&device, true);
+    generated->device = finish_file(&device, "");
+    return true;
+}
+
+static bool tables_fit(const Module *module)
+{
+    size_t bytes = 0;
+    EACH (Variable, table, module->tables) {
+        bytes += table->on_device ? type_size(table->type) : 0;
+        if (bytes > CONSTANT_MEMORY) {
+            report_error(module->context, table->location,
+                         "tables of more than %d bytes in all are not supported yet in OpenCL's parallel loops",
+                         CONSTANT_MEMORY);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void print_opencl_program(Printer *printer, const Lowered *lowered, const char *device)
+{
+    print_line(printer, "static const char *const kcc_source[] = {");
+    for (size_t length; *device; device += length) {
+        length = strcspn(device, "\n") + 1;
+        print_line(printer, "    %s,", quoted(printer, device, length));
+    }
+    print_line(printer, "    NULL,\n};\n");
+    Strings names = {0};
+    EACH (Function, function, printer->module->functions)
+        if (function->kind == FUNCTION_LAUNCHED)
+            PUSH(printer->arena, names, arena_format(printer->arena, "\"%s\"", printed_name(printer->namer, function)));
+    PUSH(printer->arena, names, "NULL");
+    print_line(printer, "static const char *const kcc_kernels[] = {%s};", join(printer, names));
+    print_line(printer, "static const krt_program kcc_program = {kcc_source, kcc_kernels, \"%s\"};",
+               lowered->options->fast_math ? "-cl-fast-relaxed-math" : "");
+}
+
+bool print_opencl_target(const Lowered *lowered, Generated *generated)
+{
+    Printer device = begin_file(lowered, &opencl_device_dialect);
+    print_structs(&device);
+    print_definitions(&device, true);
+    generated->device = finish_file(&device, lowered->options->contract ? "" : "#pragma OPENCL FP_CONTRACT OFF\n");
+
+    Printer host = printer_create(lowered->module, &opencl_host_dialect, device.namer);
+    need(&host, "<krt_module.h>");
+    if (lowered->kernels.count)
+        print_opencl_program(&host, lowered, generated->device);
+    print_structs(&host);
+    print_definitions(&host, false);
+    print_plain_interface(&host, lowered);
+    print_queue_interface(&host, lowered);
+    generated->source = finish_file(&host, "");
+    return tables_fit(lowered->module);
+}

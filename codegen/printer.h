@@ -1,0 +1,136 @@
+/* One printer serves C, OpenCL C and CUDA, through a table of their differences. */
+#ifndef KCC_CODEGEN_PRINTER_H
+#define KCC_CODEGEN_PRINTER_H
+
+#include "codegen/codegen.h"
+
+typedef struct Printer Printer;
+
+/* ---- Dialects ---- */
+
+typedef struct {
+    const char *const *scalars;  /* by TypeKind */
+    const char *const *spaces;   /* by Space: qualifiers, each with a space after it */
+    const char *const *snippets; /* the files to look in, then null */
+    const char *integer_header;  /* these three are snippets, or null */
+    const char *bool_header, *math_header;
+    const char *long_suffix, *null, *restrict_keyword;
+    const char *helper, *device_helper, *launched; /* what a function's definition begins with */
+    const char *table, *device_table, *group_array;
+    const char *barrier;
+    const char *unroll, *device_unroll; /* pragmas that take a count; a device's may go without */
+    bool is_cxx;
+    bool splits_pointers; /* a launch passes each as a buffer and an offset */
+
+    /* The name of the function that does a built-in's work. `type` is what its signature's letter stands for. */
+    const char *(*builtin)(Printer *printer, const Expr *call, const Type *type);
+    const char *(*thread_place)(Printer *printer, const Builtin *builtin, int axis);
+    void (*launch)(Printer *printer, const Stmt *launch);
+} Dialect;
+
+extern const Dialect c_dialect, cuda_dialect, opencl_host_dialect, opencl_device_dialect;
+
+/* The last word of the name of a snippet for this type: "int", "ulong". */
+const char *type_suffix(const Type *type);
+/* The name of a snippet that does an atomic operation. `native` is the dialect's own function for it, if it has one. */
+const char *atomic_function(Printer *printer, const Expr *call, const char *native);
+
+/* ---- Names ---- */
+
+/* No name hides another, and each stays what the user wrote unless a target or an earlier name has taken it. */
+typedef struct {
+    Module *module;
+    Map chosen;     /* for variables, functions and structs */
+    Map visible;    /* names */
+    Map users;      /* names that the user gave to variables of this function */
+    Map is_keyword; /* a cache: the name, or the namer itself for no */
+    Strings locals;
+} Namer;
+
+Namer *namer_create(Module *module, Kernels kernels);
+void namer_name_module(Namer *namer);
+void namer_begin_function(Namer *namer, const Function *function); /* null for an entry point */
+const char *namer_declare(Namer *namer, const Variable *variable);
+void namer_end_scope(Namer *namer, size_t local_count); /* forgets all but the first local_count */
+const char *printed_name(const Namer *namer, const void *thing);
+const char *field_name(Namer *namer, const Type *holder, const Field *field);
+/* Whether a toolchain's headers may have declared this name. */
+bool is_taken_at_file_scope(Namer *namer, const char *name);
+
+/* ---- Snippets: supporting code, kept in codegen/snippets and copied where it is used ---- */
+
+typedef struct {
+    Map used; /* by interned name */
+    Text includes, code;
+} Support;
+
+struct Printer {
+    Module *module;
+    Arena *arena;
+    const Dialect *dialect;
+    Namer *namer;
+    Support *support;
+    Text out;
+    int depth;
+    const Function *function;
+};
+
+Printer printer_create(Module *module, const Dialect *dialect, Namer *namer);
+
+/* Makes sure that the file has this snippet, or header if the name is in angle brackets. Returns the name. */
+const char *need(Printer *printer, const char *snippet);
+/* Makes sure that the file has `name`, made from a snippet in which each $X stands for the value that follows the
+ * letter X in `values`, as in {"Tfloat", "Nfloat", NULL}. $$ is the name. */
+const char *need_instance(Printer *printer, const char *snippet, const char *name, const char *const *values);
+
+/* ---- Lines ---- */
+
+/* Spaces at which a long line may be broken, from the best to the worst. */
+#define AFTER_COMMA "\001"
+#define AT_LOGIC "\002"
+#define AT_SUM "\003"
+#define AT_PRODUCT "\004"
+
+void print_line(Printer *printer, const char *format, ...) PRINTF_LIKE(2, 3);
+void print_blank_line(Printer *printer); /* unless there is one, or a block has just opened */
+void print_leading(Printer *printer, const Remarks *remarks);
+void print_trailing(Printer *printer, const Remarks *remarks, size_t line_start); /* on the line that starts there */
+const char *join(Printer *printer, Strings items);                                /* with commas */
+const char *quoted(Printer *printer, const char *text, size_t length);            /* as a string literal */
+const char *banner(Module *module);
+
+/* ---- Types and expressions ---- */
+
+const char *type_name(Printer *printer, const Type *type); /* of a scalar, a struct or an opaque type */
+/* `declarator` is a name, or empty for a cast. */
+const char *declaration(Printer *printer, const Type *type, Space space, const char *declarator);
+const char *variable_declaration(Printer *printer, const Variable *variable); /* and gives it a name */
+void print_struct(Printer *printer, const Type *type);
+
+const char *constant_text(Printer *printer, const Expr *constant, bool shows_type);
+const char *expr_text(Printer *printer, Expr *expr);
+const char *condition_text(Printer *printer, Expr *expr);
+const char *assigned_text(Printer *printer, Expr *expr);    /* where C converts by itself */
+const char *initializer_text(Printer *printer, Expr *expr); /* the same, but an aggregate needs no type */
+const char *assignment_text(Printer *printer, Expr *target, Expr *value);
+const char *arguments_text(Printer *printer, const Expr *call);
+Space pointer_space(const Expr *pointer);
+
+/* ---- Statements and definitions ---- */
+
+void print_block(Printer *printer, Block block);
+const char *function_heading(Printer *printer, const Function *function, const char *name);
+void print_structs(Printer *printer);
+void print_definitions(Printer *printer, bool on_device); /* the tables and functions of one side */
+void print_all_definitions(Printer *printer);
+
+/* ---- Entry points ---- */
+
+typedef enum { ENTRY_PLAIN, ENTRY_ON_QUEUE } EntryKind;
+
+const char *entry_heading(Printer *printer, const Kernel *kernel, EntryKind kind, const char *name);
+void print_entries(Printer *printer, const Lowered *lowered, EntryKind kind);
+void print_module_functions(Printer *printer, const Lowered *lowered); /* MODULE_error and MODULE_target */
+void print_failures(Printer *printer);
+
+#endif

@@ -1,0 +1,60 @@
+/* In a file of snippets, each begins at a line "//: NAME NEED..." and runs to the next such line. */
+#include "codegen/printer.h"
+
+#include <string.h>
+
+extern const EmbeddedFile codegen_files[];
+
+static const char heading_mark[] = "\n//: ";
+
+/* Returns what follows the name in the snippet's heading. */
+static const char *find_snippet(const Printer *printer, const char *name)
+{
+    const char *heading = arena_format(printer->arena, "%s%s", heading_mark, name);
+    size_t length = strlen(heading);
+    for (const char *const *file = printer->dialect->snippets; *file; file++)
+        for (const char *at = embedded_file_find(codegen_files, *file)->text; (at = strstr(at, heading)); at++)
+            if (at[length] == ' ' || at[length] == '\n')
+                return at + length;
+    internal_error("there is no snippet %s", name);
+}
+
+static const char *value_of(char letter, const char *name, const char *const *values)
+{
+    for (; letter != '$' && *values; values++)
+        if (**values == letter)
+            return *values + 1;
+    return name;
+}
+
+const char *need_instance(Printer *printer, const char *snippet, const char *name, const char *const *values)
+{
+    Support *support = printer->support;
+    name = intern(printer->module->context, name);
+    if (!map_add(printer->arena, &support->used, name))
+        return name;
+    if (*name == '<') {
+        text_format(&support->includes, "#include %s\n", name);
+        return name;
+    }
+
+    const char *at = find_snippet(printer, snippet);
+    while (*at == ' ') {
+        size_t length = strcspn(++at, " \n");
+        need(printer, arena_string(printer->arena, at, length));
+        at += length;
+    }
+    const char *end = strstr(at, heading_mark);
+    for (end = end ? end : at + strlen(at); at < end; at++) {
+        if (*at == '$')
+            text_append(&support->code, value_of(*++at, name, values));
+        else
+            text_append_char(&support->code, *at);
+    }
+    return name;
+}
+
+const char *need(Printer *printer, const char *snippet)
+{
+    return snippet ? need_instance(printer, snippet, snippet, (const char *[]){NULL}) : NULL;
+}

@@ -1,0 +1,61 @@
+For OpenCL C. In an atomic, $T is its type, $S its address space, $B an unsigned type of the same size, $A the native
+function, $C the compare-and-swap of that size, and $E the new value.
+
+//: doubles
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+//: wide_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
+//: popcount
+static inline int $$($T x)
+{
+    return popcount(x);
+}
+
+//: atomic_load
+static inline $T $$($Sconst volatile $T *place)
+{
+    return *place;
+}
+
+//: atomic_cmpxchg
+static inline $T $$($S$T *place, $T expected, $T value)
+{
+    return $C(place, expected, value);
+}
+
+//: atomic_native
+static inline $T $$($S$T *place, $T value)
+{
+    return $A(place, value);
+}
+
+//: atomic_loop
+static inline $T $$($S$T *place, $T value)
+{
+    for ($B expected = 0;;) {
+        $T old = as_$T(expected);
+        $B seen = $C(($S$B *)place, expected, as_$B($E));
+        if (seen == expected)
+            return old;
+        expected = seen;
+    }
+}
+
+//: private_cmpxchg
+static inline $T $$($T *place, $T expected, $T value)
+{
+    $T old = *place;
+    *place = old == expected ? value : old;
+    return old;
+}
+
+//: private_atomic
+static inline $T $$($T *place, $T value)
+{
+    $T old = *place;
+    *place = $E;
+    return old;
+}

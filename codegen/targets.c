@@ -1,0 +1,112 @@
+/* A target is a list of passes that removes what it cannot express, and a printer for what is left. */
+#include "codegen/files.h"
+
+#include <string.h>
+
+/* clang-format off */
+#define PASS(name) {#name, name}
+
+#define PREPARE_LOOPS           \
+    PASS(find_counted_loops),   \
+    PASS(expand_initializers),  \
+    PASS(normalize_loops),      \
+    PASS(check_scans),          \
+    PASS(separate_device_code), \
+    PASS(lift_private_arrays)
+
+#define MAP_TO_CPU              \
+    PASS(map_to_threads),       \
+    PASS(map_to_lanes),         \
+    PASS(prune)
+
+#define MAP_TO_DEVICE           \
+    PASS(map_to_grids),         \
+    PASS(offload_serial_loops), \
+    PASS(prune),                \
+    PASS(place_memory),         \
+    PASS(separate_device_tables)
+
+#define FINISH                  \
+    PASS(prune),                \
+    PASS(propagate_failures),   \
+    PASS(manage_heap),          \
+    {NULL, NULL}
+
+static const NamedPass c_passes[]       = {PREPARE_LOOPS, MAP_TO_CPU, PASS(flatten_arrays), FINISH};
+static const NamedPass fortran_passes[] = {PREPARE_LOOPS, MAP_TO_CPU, FINISH};
+static const NamedPass cuda_passes[]    = {PREPARE_LOOPS, MAP_TO_DEVICE, PASS(flatten_arrays), FINISH};
+static const NamedPass opencl_passes[]  = {PREPARE_LOOPS, MAP_TO_DEVICE, PASS(flatten_arrays),
+                                           PASS(assign_address_spaces), FINISH};
+
+static const Target targets[] = {
+    {"c",       "__KCC_C__",       ".c",   NULL,  TOOL_C,       true,  false, c_passes,       print_c_target},
+    {"fortran", "__KCC_FORTRAN__", ".f90", NULL,  TOOL_FORTRAN, true,  false, fortran_passes, print_fortran_target},
+    {"opencl",  "__KCC_OPENCL__",  ".c",   ".cl", TOOL_C,       false, true,  opencl_passes,  print_opencl_target},
+    {"cuda",    "__KCC_CUDA__",    ".cu",  ".cu", TOOL_CUDA,    false, true,  cuda_passes,    print_cuda_target},
+};
+/* clang-format on */
+
+const Target *target_at(size_t index)
+{
+    return index < COUNT_OF(targets) ? &targets[index] : NULL;
+}
+
+const Target *target_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (strcmp(targets[i].name, name) == 0)
+            return &targets[i];
+    return NULL;
+}
+
+static bool dumps_after(const GenerateOptions *options, const NamedPass *pass)
+{
+    const char *wanted = options->dump_after;
+    return wanted && (strcmp(wanted, "all") == 0 || strcmp(wanted, pass->name) == 0);
+}
+
+static bool check_dump_option(Module *module, const Target *target, const GenerateOptions *options)
+{
+    Text names = text_create(module->arena);
+    for (const NamedPass *pass = target->passes; options->dump_after && pass->name; pass++) {
+        if (dumps_after(options, pass))
+            return true;
+        text_format(&names, " %s", pass->name);
+    }
+    if (options->dump_after)
+        report_error(module->context, (Location){0}, "target %s has no pass '%s'; it runs:%s", target->name,
+                     options->dump_after, names.bytes);
+    return !options->dump_after;
+}
+
+static bool run_passes(Module *module, const Target *target, const GenerateOptions *options)
+{
+    PassOptions pass_options = {.optimize = options->optimize > 0, .has_device = target->device_suffix != NULL};
+    unsigned errors_before = module->context->diagnostics.error_count;
+    for (const NamedPass *pass = target->passes; pass->name; pass++) {
+        pass->run(module, &pass_options);
+        if (module->context->diagnostics.error_count > errors_before)
+            return false;
+        ir_sort_functions(module);
+        if (dumps_after(options, pass)) {
+            Text text = text_create(module->arena);
+            ir_dump(module, &text);
+            fprintf(options->dump_stream, "# after %s\n%s\n", pass->name, text.bytes);
+        }
+        ir_verify(module, pass[1].name ? IR_MIXED : IR_MAPPED, pass->name);
+    }
+    return true;
+}
+
+const char *generate_header(Module *module)
+{
+    return print_header(module, describe_kernels(module));
+}
+
+bool generate(Module *module, const Target *target, const GenerateOptions *options, Generated *generated)
+{
+    Lowered lowered = {module, describe_kernels(module), target, options};
+    *generated = (Generated){.header = print_header(module, lowered.kernels)};
+    return check_dump_option(module, target, options) && run_passes(module, target, options) &&
+           target->print(&lowered, generated);
+}

@@ -1,0 +1,115 @@
+/* Types, declarations and constants in the C family. */
+#include "codegen/printer.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *type_suffix(const Type *type)
+{
+    return opencl_device_dialect.scalars[type->kind];
+}
+
+const char *type_name(Printer *printer, const Type *type)
+{
+    const Dialect *dialect = printer->dialect;
+    if (type->kind == TYPE_STRUCT)
+        return printed_name(printer->namer, type);
+    if (type->kind == TYPE_OPAQUE)
+        return type->name;
+    const char *name = dialect->scalars[type->kind];
+    need(printer, type->kind == TYPE_BOOL ? dialect->bool_header
+                  : ends_with(name, "_t") ? dialect->integer_header
+                                          : NULL);
+    if (type->kind == TYPE_DOUBLE && dialect == &opencl_device_dialect)
+        need(printer, "doubles");
+    return name;
+}
+
+const char *declaration(Printer *printer, const Type *type, Space space, const char *declarator)
+{
+    Arena *arena = printer->arena;
+    if (type->kind == TYPE_ARRAY)
+        return declaration(printer, type->element, space,
+                           arena_format(arena, "%s[%" PRId64 "]", declarator, type->extent->integer));
+    if (type->kind != TYPE_POINTER)
+        return arena_format(arena, "%s%s%s", type_name(printer, type), *declarator ? " " : "", declarator);
+    const char *inner = declaration(printer, type->element, space, arena_format(arena, "*%s", declarator));
+    if (type->element->kind == TYPE_POINTER)
+        return inner;
+    return arena_format(arena, "%s%s%s", printer->dialect->spaces[space], type->to_const ? "const " : "", inner);
+}
+
+const char *variable_declaration(Printer *printer, const Variable *variable)
+{
+    Arena *arena = printer->arena;
+    const char *name = namer_declare(printer->namer, variable);
+    if (variable->type->kind == TYPE_POINTER) {
+        if (variable->is_restrict)
+            name = arena_format(arena, "%s %s", printer->dialect->restrict_keyword, name);
+        return declaration(printer, variable->type, variable->space, name);
+    }
+    return arena_format(arena, "%s%s", variable->is_const && variable->storage == STORAGE_LOCAL ? "const " : "",
+                        declaration(printer, variable->type, SPACE_PRIVATE, name));
+}
+
+void print_struct(Printer *printer, const Type *type)
+{
+    const char *name = printed_name(printer->namer, type);
+    print_line(printer, "typedef struct %s {", name);
+    printer->depth++;
+    EACH (Field, field, type->fields)
+        print_line(printer, "%s;",
+                   declaration(printer, field->type, SPACE_PRIVATE, field_name(printer->namer, type, field)));
+    printer->depth--;
+    print_line(printer, "} %s;", name);
+}
+
+/* The fewest digits that read back as the same value. */
+static const char *real_text(Printer *printer, const Expr *constant)
+{
+    double value = constant->real;
+    bool is_float = constant->type->kind == TYPE_FLOAT;
+    type_name(printer, constant->type);
+    if (!isfinite(value)) {
+        need(printer, printer->dialect->math_header);
+        const char *name = isnan(value) ? (is_float ? "NAN" : "(double)NAN") : is_float ? "INFINITY" : "HUGE_VAL";
+        return arena_format(printer->arena, "%s%s", signbit(value) ? "-" : "", name);
+    }
+    const char *digits = NULL;
+    if (value > -1e15 && value < 1e15 && value == (double)(int64_t)value)
+        digits = arena_format(printer->arena, "%.1f", value);
+    for (int precision = 1; !digits || (is_float ? strtof(digits, NULL) : strtod(digits, NULL)) != value; precision++)
+        digits = arena_format(printer->arena, "%.*g", precision, value);
+    return arena_format(printer->arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", is_float ? "f" : "");
+}
+
+const char *constant_text(Printer *printer, const Expr *constant, bool shows_type)
+{
+    const Dialect *dialect = printer->dialect;
+    const Type *type = constant->type;
+    int64_t value = constant->integer;
+    if (constant->kind == EXPR_REAL)
+        return real_text(printer, constant);
+    if (type->kind == TYPE_POINTER) {
+        need(printer, *dialect->null == '0' ? NULL : "<stddef.h>");
+        return dialect->null;
+    }
+    if (type->kind == TYPE_BOOL) {
+        need(printer, dialect->bool_header);
+        return value ? "true" : "false";
+    }
+
+    bool is_unsigned = type->kind == TYPE_UINT || type->kind == TYPE_ULONG, is_wide = type_size(type) == 8;
+    shows_type |= value > INT32_MAX || value <= INT32_MIN || (is_unsigned && value < 0);
+    const char *suffix = !shows_type ? ""
+                                     : arena_format(printer->arena, "%s%s", is_unsigned ? (is_wide ? "U" : "u") : "",
+                                                    is_wide ? dialect->long_suffix : "");
+    /* The least value has no literal: its digits overflow before the minus applies. */
+    if (!is_unsigned && value == (is_wide ? INT64_MIN : INT32_MIN))
+        return arena_format(printer->arena, "(%" PRId64 "%s - 1)", value + 1, suffix);
+    if (constant->is_hex && (is_unsigned || value >= 0))
+        return arena_format(printer->arena, "0x%" PRIX64 "%s", (uint64_t)value, suffix);
+    return arena_format(printer->arena, is_unsigned ? "%" PRIu64 "%s" : "%" PRId64 "%s", value, suffix);
+}
