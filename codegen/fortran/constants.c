@@ -19,15 +19,16 @@ static Expr *hide(Constants *constants, Expr *expr)
     return support_call(constants->lowering, name, expr->type, EXPRS(constants->module, expr));
 }
 
-static Expr *with_hidden(Constants *constants, const Expr *expr, const Expr *operand)
+static Expr *with_hidden(Constants *constants, const Expr *expr, Expr *operand)
 {
-    Expr *copy = ir_copy(constants->module, expr);
+    Expr *copy = ir_copy(constants->module, expr), *hidden = hide(constants, operand);
+    for (size_t i = 0; i < COUNT_OF(copy->children); i++)
+        if (copy->children[i] == operand)
+            copy->children[i] = hidden;
     copy->arguments = ir_exprs(constants->module, expr->arguments.count, expr->arguments.items);
-    Expr **slot = expr->left == operand ? &copy->left : &copy->right;
     for (size_t i = 0; i < copy->arguments.count; i++)
         if (copy->arguments.items[i] == operand)
-            slot = &copy->arguments.items[i];
-    *slot = hide(constants, *slot);
+            copy->arguments.items[i] = hidden;
     return copy;
 }
 
@@ -157,7 +158,7 @@ static Expr *guard_expr(void *state, Expr *expr)
     Constants *constants = state;
     if (expr->kind == EXPR_INDEX)
         return seems_outside(constants, expr) ? with_hidden(constants, expr, expr->right) : expr;
-    const Expr *operand = refused_operand(constants->module, expr);
+    Expr *operand = refused_operand(constants->module, expr);
     if (operand)
         return with_hidden(constants, expr, operand);
     bool computes =

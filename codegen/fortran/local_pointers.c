@@ -192,18 +192,16 @@ static void split_stmt(void *state, Stmt *stmt, Block *out)
     Variable *pointer = pointer_set_by(stmt);
     Expr *offset = pointer ? map_get(&pointers->offsets, pointer) : NULL;
     ir_rewrite_own_exprs(module, stmt, add_offset, pointers);
-    SplitPointer value = {0};
-    if (offset && stmt->value)
-        value = split_pointer(module, stmt->value, pointer->type->element);
-    if (offset && stmt->kind == STMT_ASSIGN) {
+    if (!offset) {
+        ir_add(module, out, stmt);
+    } else if (stmt->kind == STMT_ASSIGN) {
         size_t first = out->count;
-        assign_parts(module, out, pointer, offset, value);
+        assign_parts(module, out, pointer, offset, split_pointer(module, stmt->value, pointer->type->element));
         move_remarks(out->items[first], stmt);
-        return;
-    }
-    ir_add(module, out, stmt);
-    if (offset) {
-        stmt->value = value.base;
+    } else {
+        SplitPointer value =
+            stmt->value ? split_pointer(module, stmt->value, pointer->type->element) : (SplitPointer){0};
+        ir_add(module, out, stmt)->value = value.base;
         ir_add_declare(module, out, offset->variable, value.offset);
     }
 }

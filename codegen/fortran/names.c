@@ -53,11 +53,12 @@ void scope_take(Printer *printer, Scope *scope, const char *name)
 
 bool scope_is_free(Printer *printer, const Scope *scope, const char *name)
 {
-    Name key = lower_case(printer, name);
-    for (const Scope *around = scope; around; around = around->outer)
-        if (map_get(&around->taken, key))
+    if (is_reserved(printer, scope, name))
+        return false;
+    for (Name key = lower_case(printer, name); scope; scope = scope->outer)
+        if (map_get(&scope->taken, key))
             return false;
-    return !is_reserved(printer, scope, name);
+    return true;
 }
 
 Name scope_claim(Printer *printer, Scope *scope, const char *wanted)
