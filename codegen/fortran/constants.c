@@ -12,16 +12,16 @@ typedef struct {
     Block loops; /* the counted loops around the expression */
 } Constants;
 
-static Expr *hide(Constants *constants, Expr *expr)
+Expr *hide_constant(Lowering *lowering, Expr *expr)
 {
-    const char *name = arena_format(constants->module->arena, "unchecked_%c%zu", type_is_real(expr->type) ? 'f' : 'i',
+    const char *name = arena_format(lowering->module->arena, "unchecked_%c%zu", type_is_real(expr->type) ? 'f' : 'i',
                                     8 * type_size(expr->type));
-    return support_call(constants->lowering, name, expr->type, EXPRS(constants->module, expr));
+    return support_call(lowering, name, expr->type, EXPRS(lowering->module, expr));
 }
 
 static Expr *with_hidden(Constants *constants, const Expr *expr, Expr *operand)
 {
-    Expr *copy = ir_copy(constants->module, expr), *hidden = hide(constants, operand);
+    Expr *copy = ir_copy(constants->module, expr), *hidden = hide_constant(constants->lowering, operand);
     for (size_t i = 0; i < COUNT_OF(copy->children); i++)
         if (copy->children[i] == operand)
             copy->children[i] = hidden;
@@ -34,7 +34,7 @@ static Expr *with_hidden(Constants *constants, const Expr *expr, Expr *operand)
 
 /* ---- Arithmetic ---- */
 
-static bool is_constant_expression(Lowering *lowering, const Expr *expr)
+bool is_constant_expression(Lowering *lowering, const Expr *expr)
 {
     if (!expr)
         return true;
@@ -174,7 +174,7 @@ static void guard_block(Constants *constants, Block block)
     EACH (Stmt, stmt, block) {
         ir_rewrite_own_exprs(module, stmt, guard_expr, constants);
         if (stmt->kind == STMT_FOR && loop_trips(module, stmt) == 0)
-            stmt->bound = hide(constants, stmt->bound);
+            stmt->bound = hide_constant(constants->lowering, stmt->bound);
         if (stmt->kind == STMT_FOR)
             ir_add(module, &constants->loops, stmt);
         for (size_t i = 0; i < COUNT_OF(stmt->blocks); i++)

@@ -37,6 +37,7 @@ bool fortran_generate(Module *module, Text *out)
     run_on_each(&lowering, settle_pointers);
     run_on_each(&lowering, lower_large_statements);
     run_on_each(&lowering, lower_constants);
+    run_on_each(&lowering, lower_lookalikes);
     run_on_each(&lowering, lower_operations);
 
     print_fortran_module(&lowering, out);

@@ -5,6 +5,7 @@ libkcc_a_SOURCES += \
 	codegen/fortran/fortran.h \
 	codegen/fortran/large_statements.c \
 	codegen/fortran/local_pointers.c \
+	codegen/fortran/lookalikes.c \
 	codegen/fortran/lower.c \
 	codegen/fortran/lower.h \
 	codegen/fortran/names.c \

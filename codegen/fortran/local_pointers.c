@@ -42,6 +42,7 @@ static bool has_constant_path(const Expr *expr)
 static bool restates_first_value(Pointers *pointers, const Stmt *stmt)
 {
     return stmt->kind == STMT_ASSIGN && pointer_set_by(stmt) && has_constant_path(stmt->value) &&
+           !is_fortran_pointer(pointers->lowering, ir_base(stmt->value)) &&
            ir_equal(stmt->value, map_get(&pointers->first_values, stmt->target->variable));
 }
 

@@ -23,7 +23,8 @@ bool is_fortran_pointer(Lowering *lowering, const Variable *variable)
 bool is_named_constant(Lowering *lowering, const Variable *variable)
 {
     return variable->storage == STORAGE_TABLE && !traits_of(lowering, variable)->is_target &&
-           type_is_arithmetic(type_leaf(variable->type)) && scalar_count(variable->type) <= LONGEST_CONSTRUCTOR;
+           type_is_arithmetic(type_leaf(variable->type)) && scalar_count(variable->type) <= LONGEST_CONSTRUCTOR &&
+           !ir_search_expr(variable->value, is_confusable_real, NULL);
 }
 
 /* ---- Calls ---- */

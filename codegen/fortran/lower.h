@@ -52,6 +52,7 @@ void lower_views(Lowering *lowering, Function *function);
 void find_traits(Lowering *lowering, Function *function);
 void lower_large_statements(Lowering *lowering, Function *function);
 void lower_constants(Lowering *lowering, Function *function);
+void lower_lookalikes(Lowering *lowering, Function *function);
 void lower_operations(Lowering *lowering, Function *function);
 
 /* ---- What the steps and the printer share ---- */
@@ -69,6 +70,11 @@ Expr *as_signed(Lowering *lowering, Expr *index);
 Expr *loop_limit(Module *module, const Stmt *loop);
 /* How many iterations a STMT_FOR has; -1 if that is not constant. */
 int64_t loop_trips(Module *module, const Stmt *loop);
+/* Whether the compiler will work out its value. Only before lower_operations. */
+bool is_constant_expression(Lowering *lowering, const Expr *expr);
+/* The same value, as a call that the compiler's front end cannot see into. */
+Expr *hide_constant(Lowering *lowering, Expr *expr);
+ExprTest is_confusable_real; /* NaN or -0: see lookalikes.c */
 bool is_atomic_call(const Expr *expr);
 bool is_zero_value(const Expr *expr);
 size_t scalar_count(const Type *type); /* of a fixed type */

@@ -75,8 +75,10 @@ static Expr *lower_conversion(Lowering *lowering, Expr *expr)
 {
     Module *module = lowering->module;
     const Type *from = expr->left->type, *to = expr->type;
-    if (from->kind == TYPE_BOOL)
-        return CALL(lowering, "merge", to, ir_convert(module, ir_int(module, 1), to), ir_zero(module, to), expr->left);
+    if (from->kind == TYPE_BOOL) {
+        Expr *one = ir_int(module, 1);
+        return ir_convert(module, CALL(lowering, "merge", one->type, one, ir_int(module, 0), expr->left), to);
+    }
     if (type_is_unsigned(from))
         return from_unsigned(lowering, expr);
     if (!type_is_real(from) || !type_is_unsigned(to))

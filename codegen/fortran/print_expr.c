@@ -231,6 +231,12 @@ static Phrase call_phrase(Printer *printer, const Expr *call)
 
 /* ---- Operators ---- */
 
+static bool varies(void *state, Expr *expr)
+{
+    (void)state;
+    return expr->variable && expr->variable->storage != STORAGE_TABLE;
+}
+
 static Phrase binary_phrase(Printer *printer, const Expr *expr)
 {
     if (expr->op == OP_ADD && expr->right->kind == EXPR_INTEGER && expr->right->integer < 0 &&
@@ -241,16 +247,18 @@ static Phrase binary_phrase(Printer *printer, const Expr *expr)
         return binary_phrase(printer, &difference);
     }
 
-    /* One operand must bring the operation's type, and then the other need not. */
+    /* One operand must bring the operation's type, and then the other need not. It must not be a constant that does,
+     * since gfortran overlooks a constant's kind when it compares two calls. */
     Expr *left = without_sign_changes(expr->left), *right = without_sign_changes(expr->right);
-    bool right_is_loose = ir_is_constant(right) || (is_widening(right) && !ir_is_constant(left));
-    Phrase first = right_is_loose ? phrase_of(printer, left) : loose_phrase(printer, left);
+    bool right_is_loose = ir_is_constant(right) || (is_widening(right) && ir_search_expr(left, varies, NULL));
+    bool left_is_loose = !right_is_loose && ir_search_expr(right, varies, NULL);
+    Phrase first = left_is_loose ? loose_phrase(printer, left) : phrase_of(printer, left);
     Phrase second = right_is_loose ? loose_phrase(printer, right) : phrase_of(printer, right);
 
     /* Without parentheses a compiler may regroup real arithmetic, and that of two kinds. */
     Phrase op = operators[expr->op];
     bool must_group = left->kind != EXPR_UNARY && !ir_is_constant(left) &&
-                      (type_is_real(left->type) || (!right_is_loose && is_widening(left)));
+                      (type_is_real(left->type) || (left_is_loose && is_widening(left)));
     return (Phrase){arena_format(printer->arena, "%s %s %s", operand(printer, first, op.precedence + must_group),
                                  op.text, operand(printer, second, op.precedence + 1)),
                     op.precedence};

@@ -1,4 +1,4 @@
-! Hides a constant or a subscript from checks that the compiler would make even of code that never runs.
+! Hides a value from the compiler, which checks constants and subscripts even in code that never runs.
 elemental $T function unchecked_$S(a)
   $T, intent(in) :: a
   unchecked_$S = a

@@ -47,3 +47,13 @@ elemental logical function signbit_$S(x)
   $T, intent(in) :: x
   signbit_$S = sign(1.0_$K, x) < 0
 end function signbit_$S
+
+! gfortran takes calls for the same if they differ only in a constant that is NaN.
+pure $T function get_nan_$S()
+  get_nan_$S = nan_$S
+end function get_nan_$S
+
+! gfortran takes calls for the same if they differ only in the sign of a constant zero.
+pure $T function get_minus_zero_$S()
+  get_minus_zero_$S = -0.0_$K
+end function get_minus_zero_$S

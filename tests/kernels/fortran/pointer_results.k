@@ -70,6 +70,9 @@ kernel void pointer_results(int n, inout int a[n][6], out long r[n][16])
     }
     for (int i = 0; i < n; i++) {
         int *p = checked(a[i], 3);
-        r[i][15] = p[-2] + *checked(p, 1);
+        int *source = a[i], *copy = source, *kept = copy;
+        source = a[n - 1 - i];
+        copy = source;
+        r[i][15] = p[-2] + *checked(p, 1) + 1000 * kept[0] + 1000000L * copy[1];
     }
 }
