@@ -89,7 +89,9 @@ static void print_function(Printer *printer, const Function *function)
     printer->function = function;
     print_blank_line(printer);
     print_leading(printer, &function->remarks);
-    print_line(printer, "%s%s", prefix, heading(printer, function, printed_name(printer->namer, function), &offsets));
+    text_append(&printer->out, ends_with(prefix, "\n") ? prefix : "");
+    print_line(printer, "%s%s", ends_with(prefix, "\n") ? "" : prefix,
+               heading(printer, function, printed_name(printer->namer, function), &offsets));
     print_line(printer, "{");
     printer->depth++;
     print_offsets(printer, function, offsets);

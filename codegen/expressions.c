@@ -205,6 +205,12 @@ static void append_member(Printer *printer, Text *out, const Expr *expr)
                 field_name(printer->namer, holder->type, expr->field));
 }
 
+/* Each dialect has its own unsigned type for these, so they stand only where they are converted. */
+static void append_thread_place(Printer *printer, Text *out, const Expr *call)
+{
+    text_append(out, printer->dialect->thread_place(printer, call->builtin, (int)call->arguments.items[0]->integer));
+}
+
 static void append_index(Printer *printer, Text *out, const Expr *expr)
 {
     text_append(out, is_dereference(expr) ? "*" : "");
@@ -216,7 +222,10 @@ static void append_index(Printer *printer, Text *out, const Expr *expr)
     bool keeps_value = index.expr->type->kind > TYPE_CHAR && index.expr->type->kind <= expr->right->type->kind &&
                        (!type_is_unsigned(expr->right->type) || type_is_unsigned(index.expr->type));
     text_append(out, "[");
-    append(printer, out, keeps_value ? index : exact(expr->right), ANY);
+    if (is_thread_place(expr->right))
+        append_thread_place(printer, out, expr->right);
+    else
+        append(printer, out, keeps_value ? index : exact(expr->right), ANY);
     text_append(out, "]");
 }
 
@@ -234,12 +243,6 @@ Space pointer_space(const Expr *pointer)
     return variable->storage == STORAGE_TABLE   ? SPACE_CONSTANT
            : variable->storage == STORAGE_GROUP ? SPACE_GROUP
                                                 : variable->space;
-}
-
-/* Each dialect has its own unsigned type for these, so they stand only where they are converted. */
-static void append_thread_place(Printer *printer, Text *out, const Expr *call)
-{
-    text_append(out, printer->dialect->thread_place(printer, call->builtin, (int)call->arguments.items[0]->integer));
 }
 
 static void append_cast(Printer *printer, Text *out, const Type *type, Expr *operand)

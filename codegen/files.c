@@ -16,12 +16,21 @@ static Printer begin_file(const Lowered *lowered, const Dialect *dialect)
     return printer_create(lowered->module, dialect, namer);
 }
 
-/* Snippets are known only once the code has been printed, and go before it. */
-static const char *finish_file(const Printer *printer, const char *opening)
+/* Snippets are known only once their users have been printed. Those of the entry points come after the kernels, which
+ * are what a reader is looking for. Returns where the entry points begin. */
+static size_t finish_kernels(Printer *printer)
 {
-    const Support *support = printer->support;
-    return arena_format(printer->arena, "%s%s%s%s\n%s", banner(printer->module), opening, support->includes.bytes,
-                        support->code.bytes, printer->out.bytes);
+    place_snippets(printer, 0);
+    print_blank_line(printer);
+    print_line(printer, "/* ---- The entry points, and their checks ---- */");
+    return printer->out.length;
+}
+
+static const char *finish_file(Printer *printer, size_t start, const char *opening)
+{
+    place_snippets(printer, start);
+    return arena_format(printer->arena, "%s%s%s%s", banner(printer->module), opening, includes_text(printer),
+                        printer->out.bytes);
 }
 
 static void print_plain_interface(Printer *printer, const Lowered *lowered)
@@ -47,13 +56,14 @@ bool print_c_target(const Lowered *lowered, Generated *generated)
     Printer printer = begin_file(lowered, &c_dialect);
     print_structs(&printer);
     print_all_definitions(&printer);
+    size_t entries = finish_kernels(&printer);
     print_plain_interface(&printer, lowered);
-    generated->source = finish_file(&printer, "");
+    generated->source = finish_file(&printer, entries, "");
 
     Printer glue = printer_create(lowered->module, &c_dialect, printer.namer);
     glue.support->used = printer.support->used;
     print_queue_interface(&glue, lowered);
-    generated->glue = finish_file(&glue, arena_format(glue.arena, "#include \"%s.c\"\n\n", lowered->module->name));
+    generated->glue = finish_file(&glue, 0, arena_format(glue.arena, "#include \"%s.c\"\n\n", lowered->module->name));
     return true;
 }
 
@@ -80,7 +90,7 @@ bool print_fortran_target(const Lowered *lowered, Generated *generated)
         print_fortran_prototype(&glue, kernel->function);
     print_plain_interface(&glue, lowered);
     print_queue_interface(&glue, lowered);
-    generated->glue = finish_file(&glue, "");
+    generated->glue = finish_file(&glue, 0, "");
 
     Text source = text_create(glue.arena);
     bool succeeded = fortran_generate(lowered->module, &source);
@@ -94,9 +104,10 @@ bool print_cuda_target(const Lowered *lowered, Generated *generated)
     need(&printer, "<krt_module.h>");
     print_structs(&printer);
     print_all_definitions(&printer);
+    size_t entries = finish_kernels(&printer);
     print_plain_interface(&printer, lowered);
     print_queue_interface(&printer, lowered);
-    generated->source = finish_file(&printer, "");
+    generated->source = finish_file(&printer, entries, "");
 
     /* With no host code to launch them, static kernels would be unused. */
     Dialect alone = cuda_dialect;
@@ -104,7 +115,7 @@ bool print_cuda_target(const Lowered *lowered, Generated *generated)
     Printer device = printer_create(lowered->module, &alone, printer.namer);
     print_structs(&device);
     print_definitions(&device, true);
-    generated->device = finish_file(&device, "");
+    generated->device = finish_file(&device, 0, "");
     return true;
 }
 
@@ -146,7 +157,7 @@ bool print_opencl_target(const Lowered *lowered, Generated *generated)
     Printer device = begin_file(lowered, &opencl_device_dialect);
     print_structs(&device);
     print_definitions(&device, true);
-    generated->device = finish_file(&device, lowered->options->contract ? "" : "#pragma OPENCL FP_CONTRACT OFF\n");
+    generated->device = finish_file(&device, 0, lowered->options->contract ? "" : "#pragma OPENCL FP_CONTRACT OFF\n");
 
     Printer host = printer_create(lowered->module, &opencl_host_dialect, device.namer);
     need(&host, "<krt_module.h>");
@@ -154,8 +165,9 @@ bool print_opencl_target(const Lowered *lowered, Generated *generated)
         print_opencl_program(&host, lowered, generated->device);
     print_structs(&host);
     print_definitions(&host, false);
+    size_t entries = finish_kernels(&host);
     print_plain_interface(&host, lowered);
     print_queue_interface(&host, lowered);
-    generated->source = finish_file(&host, "");
+    generated->source = finish_file(&host, entries, "");
     return tables_fit(lowered->module);
 }

@@ -92,7 +92,7 @@ const char *print_header(Module *module, Kernels kernels)
                name);
     print_line(&printer, "/* \"c\", \"fortran\", \"opencl\" or \"cuda\". */\nconst char *%s_target(void);", name);
     print_line(&printer, "\n#ifdef __cplusplus\n}\n#endif");
-    return arena_format(module->arena, "%s#ifndef KCC_MODULE_%s\n#define KCC_MODULE_%s\n\n%s%s\n%s\n#endif\n",
-                        banner(module), name, name, printer.support->includes.bytes, printer.support->code.bytes,
-                        printer.out.bytes);
+    place_snippets(&printer, 0);
+    return arena_format(module->arena, "%s#ifndef KCC_MODULE_%s\n#define KCC_MODULE_%s\n\n%s%s\n#endif\n",
+                        banner(module), name, name, includes_text(&printer), printer.out.bytes);
 }

@@ -8,7 +8,7 @@ enum { INDENT = 4, WIDTH = 120, BREAK_KINDS = 4 };
 Printer printer_create(Module *module, const Dialect *dialect, Namer *namer)
 {
     Support *support = NEW(module->arena, Support);
-    support->includes = text_create(module->arena);
+
     support->code = text_create(module->arena);
     return (Printer){module, module->arena, dialect, namer, support, text_create(module->arena), 0, NULL};
 }

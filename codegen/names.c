@@ -51,9 +51,19 @@ bool is_taken_at_file_scope(Namer *namer, const char *name)
            word_list_has(embedded_file_find(codegen_files, "declared.txt")->text, name);
 }
 
+/* Not every device compiler takes the $ and the UTF-8 that gcc does. */
+static const char *in_ascii(Arena *arena, const char *name)
+{
+    Text text = text_create(arena);
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        text_format(&text, *at == '$' || *at > '~' ? "x%02X" : "%c", *at);
+    return text.length == strlen(name) ? name : text.bytes;
+}
+
 static const char *made_legal(Namer *namer, const char *name, bool at_file_scope)
 {
     Arena *arena = namer->module->arena;
+    name = in_ascii(arena, name);
     if (has_reserved_prefix(name) || (*name == '_' && (at_file_scope || !islower((unsigned char)name[1]))) ||
         starts_with(name, "_cl_"))
         return arena_format(arena, "my%s%s", *name == '_' ? "" : "_", name);

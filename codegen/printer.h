@@ -61,7 +61,8 @@ bool is_taken_at_file_scope(Namer *namer, const char *name);
 
 typedef struct {
     Map used; /* by interned name */
-    Text includes, code;
+    Strings headers;
+    Text code;
 } Support;
 
 struct Printer {
@@ -82,6 +83,10 @@ const char *need(Printer *printer, const char *snippet);
 /* Makes sure that the file has `name`, made from a snippet in which each $X stands for the value that follows the
  * letter X in `values`, as in {"Tfloat", "Nfloat", NULL}. $$ is the name. */
 const char *need_instance(Printer *printer, const char *snippet, const char *name, const char *const *values);
+
+/* Puts the snippets that are needed so far before the text printed since `start`. */
+void place_snippets(Printer *printer, size_t start);
+const char *includes_text(const Printer *printer);
 
 /* ---- Lines ---- */
 

@@ -1,6 +1,7 @@
 /* In a file of snippets, each begins at a line "//: NAME NEED..." and runs to the next such line. */
 #include "codegen/printer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 extern const EmbeddedFile codegen_files[];
@@ -34,7 +35,7 @@ const char *need_instance(Printer *printer, const char *snippet, const char *nam
     if (!map_add(printer->arena, &support->used, name))
         return name;
     if (*name == '<') {
-        text_format(&support->includes, "#include %s\n", name);
+        PUSH(printer->arena, support->headers, name);
         return name;
     }
 
@@ -57,4 +58,29 @@ const char *need_instance(Printer *printer, const char *snippet, const char *nam
 const char *need(Printer *printer, const char *snippet)
 {
     return snippet ? need_instance(printer, snippet, snippet, (const char *[]){NULL}) : NULL;
+}
+
+void place_snippets(Printer *printer, size_t start)
+{
+    Text *out = &printer->out, *code = &printer->support->code;
+    const char *users = arena_string(printer->arena, out->bytes + start, out->length - start);
+    text_truncate(out, start);
+    text_format(out, "%s%s%s", code->bytes, *users && *users != '\n' ? "\n" : "", users);
+    text_truncate(code, 0);
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *includes_text(const Printer *printer)
+{
+    Strings headers = printer->support->headers;
+    Text text = text_create(printer->arena);
+    if (headers.count)
+        qsort(headers.items, headers.count, sizeof *headers.items, compare_strings);
+    EACH (const char, header, headers)
+        text_format(&text, "#include %s\n", header);
+    return text.bytes;
 }

@@ -203,12 +203,14 @@ static void print_allocation(Printer *printer, const Stmt *stmt)
 
 static void print_return(Printer *printer, Expr *value)
 {
-    if (!value)
-        print_line(printer, "return;");
-    else if (printer->function->can_fail && value->kind == EXPR_INTEGER && value->integer >= FIRST_FAILURE)
-        print_line(printer, "return %s + %d;", need(printer, "KCC_FAILURE"), (int)value->integer - FIRST_FAILURE);
-    else
-        print_line(printer, "return %s;", assigned_text(printer, value));
+    if (!value || !printer->function->can_fail || value->kind != EXPR_INTEGER || value->integer < FIRST_FAILURE) {
+        print_line(printer, "return%s%s;", value ? " " : "", value ? assigned_text(printer, value) : "");
+        return;
+    }
+    size_t row = (size_t)value->integer - FIRST_FAILURE, start = printer->out.length;
+    const Comment *why = &(Comment){printer->module->failures.items[row]->message, true, false};
+    print_line(printer, "return %s + %zu;", need(printer, "KCC_FAILURE"), row);
+    print_trailing(printer, &(Remarks){.trailing = {&why, 1, 1}}, start);
 }
 
 static void print_bare_stmt(Printer *printer, const Stmt *stmt)

@@ -79,7 +79,7 @@ static int steps_per_thread(const Grid *grid)
     Block body = grid->axes[0].loop->body;
     Effects effects = effects_of(grid->mapper->points_to, body);
     int budget = LONGEST_STREAMED_BODY;
-    if (!grid->mapper->options->optimize || effects.has_loop || effects.has_atomic ||
+    if (!grid->mapper->options->optimize || grid->axes[0].loop->unroll == 1 || effects.has_loop || effects.has_atomic ||
         ir_search_exprs(body, is_too_long, &budget))
         return 1;
     return grid->loop->reductions.count ? REDUCTION_STEPS : STREAM_STEPS;
@@ -127,9 +127,15 @@ static Expr *make_strided(Module *module, Stmt *loop, const char *name, Expr *fi
 static void add_iteration(Module *module, Block *block, const Stmt *original, Expr *index)
 {
     Map substitution = {0};
-    Variable *counter = ir_clone_variable(module, original->variable, &substitution);
-    counter->is_const = true;
-    ir_add_declare(module, block, counter, index);
+    if (index->variable && index->type == original->variable->type) {
+        index->variable->name = original->variable->name;
+        index->variable->is_generated = original->variable->is_generated;
+        map_put(module->arena, &substitution, original->variable, index);
+    } else {
+        Variable *counter = ir_clone_variable(module, original->variable, &substitution);
+        counter->is_const = true;
+        ir_add_declare(module, block, counter, index);
+    }
     ir_add_all(module, block, ir_clone_block(module, original->body, &substitution));
 }
 
@@ -258,7 +264,7 @@ static Variables launch_grid(Mapper *mapper, Stmt *loop, bool is_last_stage, Blo
         PUSH(module->arena, privates, ir_clone_variable(module, shared, &substitution));
         LAST(privates)->storage = STORAGE_LOCAL;
         ir_add_declare(module, &launch.prologue, LAST(privates),
-                       reduction_start(module, reduction->op, ir_use(module, shared)));
+                       reduction_start(module, reduction->op, add_value_before(module, out, shared)));
     }
     if (privates.count)
         add_tree(&grid, &launch.epilogue, privates, partials);

@@ -23,8 +23,9 @@ static void allocate(Heap *heap, Stmt *stmt)
 {
     Module *module = heap->module;
     Variable *array = stmt->variable;
-    const char *what = arena_format(module->arena, "no memory for '%s'%s", array->name,
-                                    type_is_fixed(array->type) ? "" : ", or its extent is negative");
+    const char *what =
+        arena_format(module->arena, "no memory for '%s'%s", array->name,
+                     type_is_fixed(array->type) || array->is_generated ? "" : ", or its extent is negative");
     stmt->kind = STMT_ALLOCATE;
     array->storage = STORAGE_HEAP;
     add_releases(heap, &stmt->otherwise, 0, true);

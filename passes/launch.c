@@ -30,6 +30,7 @@ void add_launch(Mapper *mapper, Launch launch, Block *out)
 {
     Module *module = mapper->module;
     bool can_fail = launch.effects->has_assertion;
+    call_twins(mapper, launch.work);
     Block body = {0};
     ir_add_all(module, &body, launch.prologue);
     if (can_fail)

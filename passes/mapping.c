@@ -1,15 +1,44 @@
 #include "passes/mapping.h"
 
-static void map_block(Mapper *mapper, Block *block, LoopMapper *map_loop)
+static bool find_stored_array(void *subject, Stmt *stmt)
+{
+    const Expr *place = stmt->target;
+    if (stmt->value && stmt->value->builtin && stmt->value->builtin->family == BUILTIN_ATOMIC)
+        place = stmt->value->arguments.items[0];
+    const Variable *array = place ? ir_base(place) : NULL;
+    if (array && array->type->element)
+        *(const char **)subject = array->name;
+    return *(const char **)subject != NULL;
+}
+
+/* Numbering the loops instead would rename every later one when another is added. */
+static const char *subject_of(const Stmt *loop)
+{
+    const char *subject = loop->reductions.count ? loop->reductions.items[0]->variable->name : NULL;
+    if (!subject)
+        ir_search_stmts(loop->body, find_stored_array, &subject);
+    return subject;
+}
+
+static size_t count_outermost_loops(Block block)
+{
+    size_t count = 0;
+    EACH (Stmt, stmt, block)
+        count += ir_is_parallel(stmt) ? 1 : count_outermost_loops(stmt->body) + count_outermost_loops(stmt->otherwise);
+    return count;
+}
+
+static void map_block(Mapper *mapper, Block *block, LoopMapper *map_loop, bool has_several)
 {
     Block out = {0};
     EACH (Stmt, stmt, *block) {
         if (ir_is_parallel(stmt)) {
+            mapper->subject = has_several ? subject_of(stmt) : NULL;
             map_loop(mapper, stmt, &out);
             continue;
         }
-        map_block(mapper, &stmt->body, map_loop);
-        map_block(mapper, &stmt->otherwise, map_loop);
+        map_block(mapper, &stmt->body, map_loop, has_several);
+        map_block(mapper, &stmt->otherwise, map_loop, has_several);
         ir_add(mapper->module, &out, stmt);
     }
     *block = out;
@@ -17,11 +46,11 @@ static void map_block(Mapper *mapper, Block *block, LoopMapper *map_loop)
 
 void map_outermost_loops(Module *module, const PassOptions *options, LoopMapper *map_loop)
 {
-    Mapper mapper = {module, options, points_to_analyze(module), NULL};
+    Mapper mapper = {.module = module, .options = options, .points_to = points_to_analyze(module)};
     EACH (Function, function, module->functions) {
         mapper.function = function;
         if (!function->on_device)
-            map_block(&mapper, &function->body, map_loop);
+            map_block(&mapper, &function->body, map_loop, count_outermost_loops(function->body) > 1);
     }
 }
 
@@ -45,6 +74,12 @@ Expr *add_constant(Module *module, Block *block, const char *name, Expr *value)
     Expr *constant = ir_add_temporary(module, block, name, value);
     constant->variable->is_const = true;
     return constant;
+}
+
+Expr *add_value_before(Module *module, Block *block, Variable *variable)
+{
+    return add_constant(module, block, arena_format(module->arena, "%s_before", variable->name),
+                        ir_use(module, variable));
 }
 
 void settle_range(Module *module, Stmt *loop, Block *out)

@@ -17,6 +17,7 @@ typedef struct {
     const PassOptions *options;
     PointsTo *points_to;
     Function *function;
+    const char *subject; /* what the loop computes, if the function has others to tell it from */
 } Mapper;
 
 /* Appends to `out` what should stand in place of `loop`. */
@@ -29,6 +30,8 @@ void make_serial(Block block); /* every parallel loop in it */
 void settle_range(Module *module, Stmt *loop, Block *out);
 Expr *iteration_count(Module *module, const Stmt *loop); /* a long, which may be negative */
 Expr *add_constant(Module *module, Block *block, const char *name, Expr *value);
+/* A copy of the variable for a launch to start from, so that its own name is free there. */
+Expr *add_value_before(Module *module, Block *block, Variable *variable);
 /* Appends `replacement` with the remarks of `original`, in a scope of its own if it declares anything. */
 void replace_stmt(Module *module, Stmt *original, Block replacement, Block *out);
 

@@ -54,13 +54,13 @@ static void offload(Offloader *offloader, Stmt *loop, const Effects *effects, Bl
         local->storage = STORAGE_LOCAL;
         Expr *result = ir_index(module, ir_use(module, slot), zero);
         ir_add_declare(module, &block, slot, NULL);
-        ir_add_declare(module, &launch.prologue, local, ir_use(module, variable));
+        ir_add_declare(module, &launch.prologue, local, add_value_before(module, &block, variable));
         ir_add_assign(module, &launch.epilogue, result, ir_use(module, local));
         ir_add_assign(module, &after, ir_use(module, variable), result);
     }
     launch.work = ir_clone_block(module, ir_block_of(&loop), &substitution);
     launch.work.items[0]->remarks = (Remarks){.trailing = loop->remarks.trailing};
-    call_twins(&offloader->mapper, launch.work);
+
     add_launch(&offloader->mapper, launch, &block);
     ir_add_all(module, &block, after);
     replace_stmt(module, loop, block, out);
@@ -96,7 +96,8 @@ static bool give_value(void *state, Stmt *stmt)
 void offload_serial_loops(Module *module, const PassOptions *options)
 {
     PointsTo *points_to = points_to_analyze(module);
-    Offloader offloader = {.mapper = {module, options, points_to, NULL}, .device_roots = find_device_roots(points_to)};
+    Offloader offloader = {.mapper = {.module = module, .options = options, .points_to = points_to},
+                           .device_roots = find_device_roots(points_to)};
     /* Callers first, so that a loop of calls is one launch. */
     for (size_t i = module->functions.count; i-- > 0;) {
         Function *function = offloader.mapper.function = module->functions.items[i];

@@ -78,7 +78,8 @@ static VariableSet contested_roots(const Captures *captures, Exprs arguments)
 Expr *outline(const Mapper *mapper, FunctionKind kind, const char *suffix, Block block, const Effects *effects)
 {
     Module *module = mapper->module;
-    Name name = intern_format(module->context, "%s_%s", mapper->function->name, suffix);
+    Name name = intern_format(module->context, "%s_%s%s%s", mapper->function->name,
+                              mapper->subject ? mapper->subject : "", mapper->subject ? "_" : "", suffix);
     Function *function = ir_function(module, kind, name, type_scalar(TYPE_VOID));
     function->is_generated = function->on_device = true;
     function->location = mapper->function->location;
@@ -96,7 +97,8 @@ Expr *outline(const Mapper *mapper, FunctionKind kind, const char *suffix, Block
                                           ir_substitute_type(module, argument->type, &substitution), outer->location);
         parameter->is_generated = outer->is_generated;
         Variables roots = pointer_roots(mapper->points_to, argument);
-        parameter->is_restrict = outer->is_restrict || (roots.count && !set_has_any(&contested, roots));
+        /* A pointer with no roots is one that a pass has just made, and vouches for. */
+        parameter->is_restrict = roots.count ? !set_has_any(&contested, roots) : outer->is_restrict;
         Expr *use = ir_use(module, ir_add_parameter(module, function, parameter));
         bool by_address = argument->type->element && !outer->type->element;
         map_put(module->arena, &substitution, outer, by_address ? ir_dereference(module, use) : use);

@@ -163,8 +163,10 @@ static Stmt *add_count(Splitter *splitter, Block *block, const char *name, Expr 
 {
     Module *module = splitter->module;
     Stmt *loop = ir_add_for(module, block, ir_temporary(module, count->type, "%s", name), ir_int(module, 0), count);
-    if (may_be_parallel && splitter->mapper->options->has_device)
+    if (may_be_parallel && splitter->mapper->options->has_device) {
         loop->schedule = SCHEDULE_PARALLEL;
+        loop->unroll = 1;
+    }
     return loop;
 }
 

@@ -1,21 +1,22 @@
 /* Turns what serial code does to device memory into copies. */
 #include "passes/mapping.h"
 
-static void add_copy(Module *module, Block *block, const char *name, Expr *to, Expr *from)
+static void add_copy(Module *module, Block *block, const char *name, Expr *to, Expr *from, Expr *on_host)
 {
     Function *copy = ir_support(module, name, type_scalar(TYPE_INT));
     copy->takes_call = true;
     copy->is_pure = false;
     bool is_array = to->type->kind == TYPE_ARRAY;
-    Exprs arguments = EXPRS(module, is_array ? ir_decay(module, to) : ir_address(module, to),
-                            is_array ? ir_decay(module, from) : ir_address(module, from),
-                            ir_int(module, (int64_t)type_size(to->type)));
+    Exprs arguments =
+        EXPRS(module, is_array ? ir_decay(module, to) : ir_address(module, to),
+              is_array ? ir_decay(module, from) : ir_address(module, from),
+              ir_call(module, ir_support(module, "sizeof", type_scalar(TYPE_ULONG)), EXPRS(module, on_host)));
     ir_add_value(module, block, STMT_TRY, ir_call(module, copy, arguments));
 }
 
 void add_store(Module *module, Block *block, Expr *device_place, Expr *host_place)
 {
-    add_copy(module, block, "krt_store", device_place, host_place);
+    add_copy(module, block, "krt_store", device_place, host_place, host_place);
 }
 
 /* ---- Built-ins that take pointers ---- */
@@ -106,7 +107,8 @@ static void lower_access(void *state, Stmt *stmt, Block *out)
             stmt->variable->is_const = false;
             ir_add_declare(module, out, stmt->variable, NULL);
         }
-        add_copy(module, out, "krt_fetch", stmt->target ? stmt->target : ir_use(module, stmt->variable), value);
+        Expr *to = stmt->target ? stmt->target : ir_use(module, stmt->variable);
+        add_copy(module, out, "krt_fetch", to, value, to);
     } else if (stmt->kind == STMT_ASSIGN && is_on_device(points_to, stmt->target)) {
         add_store(module, out, stmt->target, value->variable ? value : add_constant(module, out, "value", value));
     } else {
