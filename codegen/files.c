@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* The smallest constant memory that OpenCL allows a device. */
-enum { CONSTANT_MEMORY = 65536 };
-
 static Printer begin_file(const Lowered *lowered, const Dialect *dialect)
 {
     Namer *namer = namer_create(lowered->module, lowered->kernels);
@@ -119,21 +116,6 @@ bool print_cuda_target(const Lowered *lowered, Generated *generated)
     return true;
 }
 
-static bool tables_fit(const Module *module)
-{
-    size_t bytes = 0;
-    EACH (Variable, table, module->tables) {
-        bytes += table->on_device ? type_size(table->type) : 0;
-        if (bytes > CONSTANT_MEMORY) {
-            report_error(module->context, table->location,
-                         "tables of more than %d bytes in all are not supported yet in OpenCL's parallel loops",
-                         CONSTANT_MEMORY);
-            return false;
-        }
-    }
-    return true;
-}
-
 static void print_opencl_program(Printer *printer, const Lowered *lowered, const char *device)
 {
     print_line(printer, "static const char *const kcc_source[] = {");
@@ -169,5 +151,5 @@ bool print_opencl_target(const Lowered *lowered, Generated *generated)
     print_plain_interface(&host, lowered);
     print_queue_interface(&host, lowered);
     generated->source = finish_file(&host, entries, "");
-    return tables_fit(lowered->module);
+    return true;
 }

@@ -22,7 +22,9 @@
 #define MAP_TO_DEVICE           \
     PASS(map_to_grids),         \
     PASS(offload_serial_loops), \
-    PASS(prune),                \
+    PASS(prune)
+
+#define PLACE_ON_DEVICE         \
     PASS(place_memory),         \
     PASS(separate_device_tables)
 
@@ -34,8 +36,9 @@
 
 static const NamedPass c_passes[]       = {PREPARE_LOOPS, MAP_TO_CPU, PASS(flatten_arrays), FINISH};
 static const NamedPass fortran_passes[] = {PREPARE_LOOPS, MAP_TO_CPU, FINISH};
-static const NamedPass cuda_passes[]    = {PREPARE_LOOPS, MAP_TO_DEVICE, PASS(flatten_arrays), FINISH};
-static const NamedPass opencl_passes[]  = {PREPARE_LOOPS, MAP_TO_DEVICE, PASS(flatten_arrays),
+static const NamedPass cuda_passes[]    = {PREPARE_LOOPS, MAP_TO_DEVICE, PLACE_ON_DEVICE, PASS(flatten_arrays), FINISH};
+static const NamedPass opencl_passes[]  = {PASS(unify_address_spaces), PREPARE_LOOPS, MAP_TO_DEVICE,
+                                           PASS(pass_global_tables), PLACE_ON_DEVICE, PASS(flatten_arrays),
                                            PASS(assign_address_spaces), FINISH};
 
 static const Target targets[] = {

@@ -99,7 +99,7 @@ typedef enum {
     STORAGE_LOCAL,
     STORAGE_PARAMETER,
     STORAGE_TABLE, /* a constant of the module, scalar or not */
-    STORAGE_HEAP,  /* an array that STMT_ALLOCATE declares */
+    STORAGE_HEAP,  /* an array that STMT_ALLOCATE declares, or will */
     STORAGE_GROUP, /* an array that the threads of a group share */
 } Storage;
 
@@ -496,6 +496,7 @@ void ir_expand_stmts(Block *block, StmtExpander *expander, void *state);
 /* A substitution maps variables to the expressions that replace them. */
 Expr *ir_substitute(Module *module, Expr *expr, const Map *substitution);
 const Type *ir_substitute_type(Module *module, const Type *type, const Map *substitution);
+void ir_substitute_block(Module *module, Block block, const Map *substitution); /* in place */
 /* These copy each variable that they find declared, and add it to the substitution. */
 Variable *ir_clone_variable(Module *module, Variable *variable, Map *substitution);
 Block ir_clone_block(Module *module, Block block, Map *substitution);

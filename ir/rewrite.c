@@ -143,6 +143,11 @@ const Type *ir_substitute_type(Module *module, const Type *type, const Map *subs
     return ir_rewrite_type(module, type, replace_variable, (void *)substitution);
 }
 
+void ir_substitute_block(Module *module, Block block, const Map *substitution)
+{
+    ir_rewrite_exprs(module, block, replace_variable, (void *)substitution);
+}
+
 Variable *ir_clone_variable(Module *module, Variable *variable, Map *substitution)
 {
     Variable *clone = arena_copy(module->arena, variable, sizeof *variable);

@@ -42,8 +42,11 @@ typedef struct {
     VariableSet written; /* variables and roots */
     VariableSet declared;
     bool has_parallel_loop, has_loop, has_heap_array, has_assertion, has_atomic, has_launch;
+    Exprs junctions; /* pointers that may have come from more than one other */
     Map visited;
 } Effects;
+
+bool needs_heap(const Variable *variable);
 
 Effects effects_of(PointsTo *points_to, Block block);
 void effects_add(Effects *effects, Block block);

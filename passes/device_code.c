@@ -42,17 +42,3 @@ void separate_device_code(Module *module, const PassOptions *options)
 {
     map_outermost_loops(module, options, separate_loop);
 }
-
-void separate_device_tables(Module *module, const PassOptions *options)
-{
-    (void)options;
-    Map twins = {0};
-    EACH (Variable, table, module->tables) {
-        Variable *twin = ir_clone_variable(module, table, &twins);
-        twin->on_device = true;
-        PUSH(module->arena, module->tables, twin);
-    }
-    EACH (Function, function, module->functions)
-        if (function->on_device && twins.count)
-            function->body = ir_clone_block(module, function->body, &twins);
-}

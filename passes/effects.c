@@ -1,15 +1,34 @@
 #include "passes/analysis.h"
 
+bool needs_heap(const Variable *variable)
+{
+    return variable->storage == STORAGE_HEAP || type_needs_heap(variable->type);
+}
+
+static bool is_second_return(void *seen, Stmt *stmt)
+{
+    return stmt->kind == STMT_RETURN && (*(int *)seen)++ > 0;
+}
+
+static bool is_junction(const Expr *expr)
+{
+    return expr->type->kind == TYPE_POINTER &&
+           (expr->kind == EXPR_SELECT ||
+            (expr->function && ir_search_stmts(expr->function->body, is_second_return, &(int){0})));
+}
+
 static void add_written(Effects *effects, Variables roots)
 {
     EACH (Variable, root, roots)
         set_add(effects->points_to->module, &effects->written, root);
 }
 
-static bool add_call(void *state, Expr *expr)
+static bool add_expr(void *state, Expr *expr)
 {
     Effects *effects = state;
     Module *module = effects->points_to->module;
+    if (is_junction(expr))
+        PUSH(module->arena, effects->junctions, expr);
     if (expr->builtin && !builtin_is_pure(expr->builtin)) {
         effects->has_atomic |= expr->builtin->family == BUILTIN_ATOMIC;
         EACH (Expr, argument, expr->arguments)
@@ -31,12 +50,15 @@ static bool add_stmt(void *state, Stmt *stmt)
         set_add(effects->points_to->module, &effects->declared, stmt->variable);
     if (stmt->kind == STMT_ASSIGN)
         add_written(effects, place_roots(effects->points_to, stmt->target));
+    if (stmt->kind == STMT_ASSIGN && stmt->target->type->kind == TYPE_POINTER &&
+        ir_base(stmt->value) != stmt->target->variable)
+        PUSH(effects->points_to->module->arena, effects->junctions, stmt->target);
     effects->has_loop |= ir_is_loop(stmt);
     effects->has_parallel_loop |= ir_is_parallel(stmt);
-    effects->has_heap_array |= stmt->kind == STMT_DECLARE && type_needs_heap(stmt->variable->type);
+    effects->has_heap_array |= stmt->kind == STMT_DECLARE && needs_heap(stmt->variable);
     effects->has_assertion |= stmt->kind == STMT_ASSERT;
     effects->has_launch |= stmt->kind == STMT_LAUNCH;
-    return ir_search_own_exprs(stmt, add_call, effects);
+    return ir_search_own_exprs(stmt, add_expr, effects);
 }
 
 void effects_add(Effects *effects, Block block)

@@ -23,8 +23,7 @@ Expr *failure_status(Module *module, int status, Location location, const char *
 
 bool lives_on_heap(const Stmt *declaration)
 {
-    return declaration->kind == STMT_DECLARE &&
-           (declaration->variable->on_device || type_needs_heap(declaration->variable->type));
+    return declaration->kind == STMT_DECLARE && (declaration->variable->on_device || needs_heap(declaration->variable));
 }
 
 static bool calls_failing(const Stmt *stmt)

@@ -1,4 +1,4 @@
-#include "passes/passes.h"
+#include "passes/analysis.h"
 
 #include <math.h>
 
@@ -35,7 +35,7 @@ static void add_stores(Module *module, Block *block, Expr *place, Expr *value)
 static void expand(void *module, Stmt *stmt, Block *out)
 {
     ir_add(module, out, stmt);
-    if (stmt->kind != STMT_DECLARE || !stmt->value || !type_needs_heap(stmt->variable->type))
+    if (stmt->kind != STMT_DECLARE || !stmt->value || !needs_heap(stmt->variable))
         return;
     stmt->variable->is_const = false;
     Expr *array = ir_use(module, stmt->variable);

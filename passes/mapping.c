@@ -113,3 +113,16 @@ void replace_stmt(Module *module, Stmt *original, Block replacement, Block *out)
     }
     first->remarks = (Remarks){original->remarks.blank_line_before, original->remarks.leading, {0}};
 }
+
+Block *open_loop_scope(Module *module, Stmt *stmt, Block *out)
+{
+    bool declares_array = false;
+    EACH (Stmt, part, stmt->init)
+        declares_array |= part->variable && part->variable->type->kind == TYPE_ARRAY;
+    if (!declares_array)
+        return out;
+    Stmt *scope = ir_add(module, out, ir_stmt(module, STMT_BLOCK, stmt->location));
+    scope->body = stmt->init;
+    stmt->init = (Block){0};
+    return &scope->body;
+}

@@ -35,6 +35,10 @@ Expr *add_value_before(Module *module, Block *block, Variable *variable);
 /* Appends `replacement` with the remarks of `original`, in a scope of its own if it declares anything. */
 void replace_stmt(Module *module, Stmt *original, Block replacement, Block *out);
 
+/* If a loop's `init` now declares an array, which its header cannot, moves it to a new scope in `out`. Returns the
+ * block in which `stmt` belongs. */
+Block *open_loop_scope(Module *module, Stmt *stmt, Block *out);
+
 /* ---- Reductions ---- */
 
 /* Whether its partial results are single numbers that may be combined in any order. */

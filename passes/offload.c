@@ -29,10 +29,22 @@ static bool assigns_outer_pointer(void *state, Stmt *stmt)
            !set_has(&effects->declared, stmt->target->variable);
 }
 
+/* On the device, such a pointer might have to change its address space. */
+static bool has_mixed_junction(const Effects *effects)
+{
+    EACH (Expr, junction, effects->junctions) {
+        Variables roots = pointer_roots(effects->points_to, junction);
+        EACH (Variable, root, roots)
+            if (roots.count > 1 && !is_argument_root(root) && !needs_heap(root))
+                return true;
+    }
+    return false;
+}
+
 static bool can_offload(Block loop, Effects *effects)
 {
-    return !effects->has_launch && !effects->has_heap_array && !ir_block_has(loop, STMT_RETURN) &&
-           !ir_search_stmts(loop, assigns_outer_pointer, effects);
+    return !has_mixed_junction(effects) && !effects->has_launch && !effects->has_heap_array &&
+           !ir_block_has(loop, STMT_RETURN) && !ir_search_stmts(loop, assigns_outer_pointer, effects);
 }
 
 /* The scalars that the loop assigns go in by value, and come back through device memory. */

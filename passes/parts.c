@@ -29,7 +29,7 @@ static const Type *array_type_of(const Variable *variable)
 
 static bool is_storage(const Stmt *stmt)
 {
-    return stmt->kind == STMT_DECLARE && type_needs_heap(stmt->variable->type);
+    return stmt->kind == STMT_DECLARE && needs_heap(stmt->variable);
 }
 
 static Expr *add_bytes(Module *module, Expr *bytes, const Type *array)

@@ -50,6 +50,12 @@ Pass offload_serial_loops;
 Pass place_memory;
 /* Gives device code its own copies of the tables. */
 Pass separate_device_tables;
+/* ---- For OpenCL ---- */
+
+/* Moves to global memory what a pointer in a parallel loop could otherwise reach in two address spaces. */
+Pass unify_address_spaces;
+/* Makes parameters of the tables that must be in global memory, or do not fit in constant memory. */
+Pass pass_global_tables;
 /* Works out where each pointer of device code points, with a copy of a helper for each combination. */
 Pass assign_address_spaces;
 

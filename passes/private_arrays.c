@@ -49,6 +49,7 @@ static Expr *set_aside(Lifter *lifter, const Variable *array)
     const Type *flat = type_array(module, type_leaf(array->type), leaves_before_region(lifter, array));
     Variable *storage = ir_temporary(module, flat, array->is_generated ? "%s" : "%s_storage", array->name);
     storage->location = array->location;
+    storage->storage = STORAGE_HEAP;
     PUSH(module->arena, lifter->storage, storage);
     return ir_decay(module, ir_use(module, storage));
 }
@@ -80,8 +81,9 @@ static bool lift_stmt(void *state, Stmt *stmt)
     if (stmt->kind != STMT_DECLARE)
         return false;
     Variable *variable = stmt->variable;
-    if (type_needs_heap(variable->type)) {
+    if (needs_heap(variable)) {
         Expr *storage = set_aside(lifter, variable);
+        variable->storage = STORAGE_LOCAL;
         variable->type = type_pointer(module, variable->type->element, false);
         stmt->value = storage;
     } else if (value && variable->type->kind != TYPE_ARRAY && (value->kind != EXPR_CALL || ir_is_pure_call(value))) {
@@ -90,10 +92,10 @@ static bool lift_stmt(void *state, Stmt *stmt)
     return false;
 }
 
-static Expr *keep(void *state, Expr *expr)
+/* Any rewrite brings the uses of a variable up to date with its type. */
+static void refresh_types(Module *module, Block block)
 {
-    (void)state;
-    return expr;
+    ir_substitute_block(module, block, &(Map){0});
 }
 
 static Variables lift_from(Lifter *lifter, Block region, const Effects *effects)
@@ -102,7 +104,7 @@ static Variables lift_from(Lifter *lifter, Block region, const Effects *effects)
     lifter->storage = (Variables){0};
     ir_search_stmts(region, lift_stmt, lifter);
     if (lifter->storage.count)
-        ir_rewrite_exprs(lifter->module, region, keep, NULL);
+        refresh_types(lifter->module, region);
     return lifter->storage;
 }
 
@@ -119,7 +121,7 @@ static void lift_from_helper(Lifter *lifter, PointsTo *points_to, Function *help
         array->type = type_pointer(module, array->type->element, false);
         ir_add_parameter(module, helper, array);
     }
-    ir_rewrite_exprs(module, helper->body, keep, NULL);
+    refresh_types(module, helper->body);
     map_put(module->arena, &lifter->needs, helper, needs);
 }
 

@@ -29,7 +29,7 @@ static bool spread_through_pointer(void *state, Expr *expr)
 static bool find_in_stmt(void *state, Stmt *stmt)
 {
     Finder *finder = state;
-    if (stmt->kind == STMT_DECLARE && type_needs_heap(stmt->variable->type))
+    if (stmt->kind == STMT_DECLARE && needs_heap(stmt->variable))
         add_roots(finder, (Variables){&stmt->variable, 1, 1});
     if (stmt->kind == STMT_LAUNCH)
         EACH (Expr, argument, stmt->value->arguments)
@@ -92,17 +92,8 @@ static void move_declaration(void *state, Stmt *stmt, Block *out)
 {
     Mover *mover = state;
     Module *module = mover->module;
-    bool moves_init = false;
-    EACH (Stmt, part, stmt->init)
-        moves_init |= part->variable && part->variable->on_device;
-    if (moves_init) {
-        out = &ir_add(module, out, ir_stmt(module, STMT_BLOCK, stmt->location))->body;
-        *out = stmt->init;
-        stmt->init = (Block){0};
-    }
-
     if (stmt->kind != STMT_DECLARE || !set_has(&mover->roots, stmt->variable)) {
-        ir_add(module, out, stmt);
+        ir_add(module, open_loop_scope(module, stmt, out), stmt);
     } else if (stmt->variable->type->kind == TYPE_ARRAY) {
         move_array(module, stmt, out);
     } else {

@@ -18,13 +18,13 @@ typedef struct {
 static void infer(Specializer *specializer, Function *function);
 static int space_of(Inference *inference, Expr *pointer);
 
+/* unify_address_spaces leaves this only for what it cannot move, such as a parallel loop's counter. */
 static void refuse_mixture(const Inference *inference, Location location)
 {
     Context *context = inference->specializer->module->context;
     if (!context->diagnostics.error_count)
         report_error(context, location,
-                     "in a parallel loop, a pointer that can reach more than one of a kernel's array, a table and a "
-                     "private variable is not supported yet on OpenCL");
+                     "on OpenCL this pointer would have to change its address space; copy what it points to instead");
 }
 
 static int join(const Inference *inference, int a, int b, Location location)
@@ -127,13 +127,25 @@ static bool infer_from_stmt(void *state, Stmt *stmt)
     return false;
 }
 
+/* Pointers into different spaces are equal only if both are null, and OpenCL refuses to compare them. */
+static Expr *compared(Inference *inference, Expr *comparison)
+{
+    Module *module = inference->specializer->module;
+    int left = space_of(inference, comparison->left), right = space_of(inference, comparison->right);
+    if (left == right || left == SPACE_UNKNOWN || right == SPACE_UNKNOWN)
+        return comparison;
+    Expr *differ = ir_binary(module, OP_OR, comparison->left, comparison->right);
+    return ir_convert(module, comparison->op == OP_NOT_EQUAL ? differ : ir_unary(module, OP_NOT, differ),
+                      comparison->type);
+}
+
 static Expr *call_instance(void *state, Expr *expr)
 {
     Inference *inference = state;
     if (expr->kind == EXPR_SELECT && expr->type->kind == TYPE_POINTER)
         space_of(inference, expr);
     if (expr->kind == EXPR_BINARY && expr->left->type->kind == TYPE_POINTER)
-        join(inference, space_of(inference, expr->left), space_of(inference, expr->right), expr->location);
+        return compared(inference, expr);
     if (!expr->function)
         return expr;
     return ir_call(inference->specializer->module, instance_for(inference, expr), expr->arguments);

@@ -215,7 +215,9 @@ static bool check_direction(const Header *header, Location location)
     if (step->integer == 0)
         return refuse_form(header->sema, NULL, location, "the step of a parallel loop must not be zero");
     bool counts_up = loop->op == OP_LESS || loop->op == OP_LESS_EQUAL;
-    if (loop->op != OP_NOT_EQUAL && counts_up != (step->integer > 0))
+    /* `for (size_t i = n - 1; i < n; i--)` ends by wrapping. */
+    bool wraps = counts_up && type_is_unsigned(loop->variable->type) && !ir_is_integer(loop->first, 0);
+    if (loop->op != OP_NOT_EQUAL && counts_up != (step->integer > 0) && !wraps)
         return refuse_form(header->sema, NULL, location, "the step of this parallel loop leads away from its bound");
     loop->step = ir_integer(header->sema->module,
                             type_scalar(step->integer == (int32_t)step->integer ? TYPE_INT : TYPE_LONG), step->integer);
