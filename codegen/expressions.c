@@ -56,13 +56,11 @@ static void balance(Expr *left, Expr *right, bool is_compared, Operand pair[2])
 {
     pair[0] = is_compared ? comparable(left) : loose(left);
     pair[1] = is_compared ? comparable(right) : loose(right);
-    if (!type_is_arithmetic(left->type) ||
-        type_common(type_as_written(pair[0]), type_as_written(pair[1])) == type_promote(left->type))
-        return;
-    if (ir_is_constant(left) && !ir_is_constant(right))
-        pair[1] = exact(right);
-    else
-        pair[0] = exact(left);
+    /* A cast reads better than a constant's suffix, and one on the left better than one on the right. */
+    int side = ir_is_constant(left) && !ir_is_constant(right);
+    for (int tries = 0; tries < 2 && type_is_arithmetic(left->type); tries++, side = !side)
+        if (type_common(type_as_written(pair[0]), type_as_written(pair[1])) != type_promote(left->type))
+            pair[side] = exact(side ? right : left);
 }
 
 static bool is_shift(Op op)

@@ -121,12 +121,14 @@ static void print_counted_loop(Printer *printer, const Stmt *loop)
     const char *first = assigned_text(printer, loop->first), *declared = variable_declaration(printer, loop->variable);
     Expr *counter = ir_use(module, loop->variable);
     int64_t step = loop->step->integer;
+    /* The builder could fold the test away, where OpenMP needs to see one. */
+    Expr test = {
+        .kind = EXPR_BINARY, .op = loop->op, .type = type_scalar(TYPE_BOOL), .left = counter, .right = loop->bound};
     Expr *next = ir_binary(module, step > 0 ? OP_ADD : OP_SUBTRACT, counter, ir_int(module, step > 0 ? step : -step));
     print_loop_advice(printer, loop);
     print_controlled(printer,
                      arena_format(printer->arena, "for (%s = %s;" AFTER_COMMA "%s;" AFTER_COMMA "%s)", declared, first,
-                                  expr_text(printer, ir_binary(module, loop->op, counter, loop->bound)),
-                                  assignment_text(printer, counter, next)),
+                                  expr_text(printer, &test), assignment_text(printer, counter, next)),
                      loop->body);
 }
 

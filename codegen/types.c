@@ -72,6 +72,12 @@ static const char *real_text(Printer *printer, const Expr *constant)
     double value = constant->real;
     bool is_float = constant->type->kind == TYPE_FLOAT;
     type_name(printer, constant->type);
+    /* NVIDIA's OpenCL headers do not make NAN a constant, as a table's values must be. */
+    if (!isfinite(value) && printer->dialect == &opencl_device_dialect && !printer->function)
+        return arena_format(printer->arena, is_float ? "%s.0f / 0.0f" : "%s.0 / 0.0",
+                            isnan(value) ? "0"
+                            : value < 0  ? "-1"
+                                         : "1");
     if (!isfinite(value)) {
         need(printer, printer->dialect->math_header);
         const char *name = isnan(value) ? (is_float ? "NAN" : "(double)NAN") : is_float ? "INFINITY" : "HUGE_VAL";

@@ -153,14 +153,6 @@ Expr *ir_decay(Module *module, Expr *expr)
 
 /* ---- Conversions ---- */
 
-static bool keeps_every_value(const Type *from, const Type *to)
-{
-    if (!type_is_integer(from) || !type_is_integer(to))
-        return false;
-    return from->kind == TYPE_BOOL ||
-           (type_size(from) < type_size(to) && (type_is_unsigned(from) || !type_is_unsigned(to)));
-}
-
 Expr *ir_test(Module *module, Expr *scalar)
 {
     if (scalar->type->kind == TYPE_BOOL)
@@ -259,6 +251,8 @@ static Expr *simplify_integers(Module *module, Op op, Expr *left, Expr *right)
 {
     if (left->kind == EXPR_INTEGER && right->kind == EXPR_INTEGER)
         return fold_integers(module, op, left, right);
+    if (op_info(op)->compares)
+        return fold_foregone_comparison(module, op, left, right);
     if (((op == OP_ADD || op == OP_SUBTRACT) && ir_is_integer(right, 0)) ||
         ((op == OP_MULTIPLY || op == OP_DIVIDE) && ir_is_integer(right, 1)) ||
         (op == OP_MULTIPLY && ir_is_integer(left, 0)))
@@ -277,6 +271,8 @@ static Expr *pointer_operation(Module *module, Op op, Expr *left, Expr *right)
 {
     if (ir_is_constant(left) && ir_is_constant(right) && op_info(op)->compares)
         return fold_integers(module, op, left, right);
+    if (left->kind == EXPR_ADDRESS && ir_holder(left->left) && ir_is_constant(right) && op_info(op)->compares)
+        return fold_integers(module, op, ir_long(module, 1), ir_long(module, 0));
     if (ir_is_constant(left))
         left = ir_zero(module, right->type);
     if (ir_is_constant(right))

@@ -73,6 +73,45 @@ Expr *fold_integers(Module *module, Op op, const Expr *left, const Expr *right)
     }
 }
 
+bool keeps_every_value(const Type *from, const Type *to)
+{
+    if (!type_is_integer(from) || !type_is_integer(to))
+        return false;
+    return from->kind == TYPE_BOOL ||
+           (type_size(from) < type_size(to) && (type_is_unsigned(from) || !type_is_unsigned(to)));
+}
+
+/* The least or the greatest value that `expr` could have, in its own type. */
+static Expr *extreme_of(Module *module, const Expr *expr, bool is_greatest)
+{
+    if (expr->kind == EXPR_INTEGER)
+        return ir_copy(module, expr);
+    bool is_widened = expr->kind == EXPR_CONVERT && keeps_every_value(expr->left->type, expr->type);
+    const Type *type = is_widened ? expr->left->type : expr->type;
+    uint64_t least = type_is_unsigned(type) ? 0 : UINT64_C(1) << (8 * type_size(type) - 1);
+    return ir_integer(module, expr->type, ir_integer(module, type, (int64_t)(least - is_greatest))->integer);
+}
+
+Expr *fold_foregone_comparison(Module *module, Op op, const Expr *left, const Expr *right)
+{
+    const Type *truth = type_scalar(TYPE_BOOL);
+    if (ir_equal(left, right))
+        return ir_integer(module, truth, comparison_holds(op, false, true, false));
+    if (!ir_is_constant(left) && !ir_is_constant(right))
+        return NULL;
+    const Expr *least[] = {extreme_of(module, left, false), extreme_of(module, right, false)};
+    const Expr *greatest[] = {extreme_of(module, left, true), extreme_of(module, right, true)};
+    bool may_be_less = fold_integers(module, OP_LESS, least[0], greatest[1])->integer;
+    bool may_be_greater = fold_integers(module, OP_GREATER, greatest[0], least[1])->integer;
+    bool may_be_equal = fold_integers(module, OP_LESS_EQUAL, least[0], greatest[1])->integer &&
+                        fold_integers(module, OP_GREATER_EQUAL, greatest[0], least[1])->integer;
+    const bool possible[] = {may_be_less, may_be_equal, may_be_greater};
+    bool gives[2] = {false, false};
+    for (int order = 0; order < 3; order++)
+        gives[comparison_holds(op, order == 0, order == 1, order == 2)] |= possible[order];
+    return gives[false] && gives[true] ? NULL : ir_integer(module, truth, gives[true]);
+}
+
 static Expr *fold_real_to_integer(Module *module, double real, const Type *type)
 {
     double half_range = (double)(UINT64_C(1) << (8 * type_size(type) - 1));

@@ -325,7 +325,7 @@ typedef enum {
     STMT_NOTHING,  /* carries remarks alone */
     STMT_DECLARE,  /* variable = value, which may be null; in scope to the end of the block */
     STMT_ASSIGN,   /* target = value, of the same type; not of arrays */
-    STMT_EVALUATE, /* value, a call */
+    STMT_EVALUATE, /* value, a call; in a launched function, its failure goes to `target` */
     STMT_BLOCK,    /* body, as a scope */
     STMT_IF,       /* if (condition) body else otherwise */
     /* for (init; condition; advance) body, or do body while (condition) if tests_last. A null condition is true. `init`

@@ -47,7 +47,6 @@ static bool reaches_device(void *state, Stmt *stmt)
 
 typedef struct {
     Module *module;
-    Function *function;
     Variable *result;
 } Propagator;
 
@@ -66,18 +65,16 @@ static void collect_from_threads(Module *module, Stmt *threads, Block *out)
 }
 
 /* The thread goes on, since others may wait for it at a barrier. */
-static void leave_for_host(const Propagator *propagator, Expr *call, Block *out)
+static void leave_for_host(Module *module, Expr *call, Expr *failure, Block *out)
 {
-    Module *module = propagator->module;
     Expr *status = add_constant(module, out, "status", call);
-    Exprs arguments = EXPRS(module, ir_use(module, LAST(propagator->function->parameters)), status);
+    Exprs arguments = EXPRS(module, ir_address(module, failure), status);
     ir_add_value(module, &ir_add_if(module, out, status)->body, STMT_EVALUATE,
                  ir_builtin(module, BUILTIN_ATOMIC_MAX, status->type, arguments));
 }
 
-static void try_call(const Propagator *propagator, const Stmt *stmt, Block *out)
+static void try_call(Module *module, const Stmt *stmt, Block *out)
 {
-    Module *module = propagator->module;
     Exprs arguments = ir_exprs(module, stmt->value->arguments.count, stmt->value->arguments.items);
     Function *callee = stmt->value->function;
     if (stmt->value->type->kind != TYPE_VOID) {
@@ -98,8 +95,8 @@ static void try_call(const Propagator *propagator, const Stmt *stmt, Block *out)
         ir_add_value(module, out, STMT_TRY, ir_call(module, callee, arguments));
         if (place && place != result)
             ir_add_assign(module, out, place, result);
-    } else if (propagator->function->kind == FUNCTION_LAUNCHED) {
-        leave_for_host(propagator, ir_call(module, callee, arguments), out);
+    } else if (stmt->target) {
+        leave_for_host(module, ir_call(module, callee, arguments), stmt->target, out);
     } else {
         ir_add_value(module, out, STMT_TRY, ir_call(module, callee, arguments));
     }
@@ -119,7 +116,7 @@ static void propagate(void *state, Stmt *stmt, Block *out)
             ir_add_assign(module, out, ir_dereference(module, ir_use(module, propagator->result)), stmt->value);
         ir_add_value(module, out, STMT_RETURN, ir_int(module, 0));
     } else if (calls_failing(stmt)) {
-        try_call(propagator, stmt, out);
+        try_call(module, stmt, out);
     } else if (stmt->schedule == SCHEDULE_THREADS && stmt->body.items[0]->kind == STMT_TRY) {
         collect_from_threads(module, stmt, out);
     } else {
@@ -134,7 +131,7 @@ void propagate_failures(Module *module, const PassOptions *options)
     EACH (Function, function, module->functions) {
         if (!ir_search_stmts(function->body, can_fail, NULL))
             continue;
-        Propagator propagator = {module, function, NULL};
+        Propagator propagator = {module, NULL};
         function->takes_call = ir_search_stmts(function->body, reaches_device, NULL);
         if (function->result->kind != TYPE_VOID) {
             propagator.result = ir_temporary(module, type_pointer(module, function->result, false), "result");

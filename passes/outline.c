@@ -98,7 +98,9 @@ Expr *outline(const Mapper *mapper, FunctionKind kind, const char *suffix, Block
         parameter->is_generated = outer->is_generated;
         Variables roots = pointer_roots(mapper->points_to, argument);
         /* A pointer with no roots is one that a pass has just made, and vouches for. */
-        parameter->is_restrict = roots.count ? !set_has_any(&contested, roots) : outer->is_restrict;
+        bool is_alone = roots.count ? !set_has_any(&contested, roots) : outer->is_restrict;
+        /* NVIDIA's OpenCL compiler loses stores where a pointer is chosen from among restrict ones. */
+        parameter->is_restrict = is_alone && !effects->junctions.count;
         Expr *use = ir_use(module, ir_add_parameter(module, function, parameter));
         bool by_address = argument->type->element && !outer->type->element;
         map_put(module->arena, &substitution, outer, by_address ? ir_dereference(module, use) : use);

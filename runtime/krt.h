@@ -34,11 +34,15 @@
 extern "C" {
 #endif
 
+/* Generated headers declare these too, which C99 allows only once. */
+#ifndef KRT_HANDLES
+#define KRT_HANDLES
 /* A device, and work for it that runs in the order given. */
 typedef struct krt_queue krt_queue;
 
 /* An array in a device's memory, which knows its element type and count. */
 typedef struct krt_buffer krt_buffer;
+#endif
 
 /* An array of vectors goes in a buffer of their scalars, and an array of structs in one of KRT_UINT8. */
 typedef enum {

@@ -6,7 +6,7 @@ import pytest
 
 from harness import targets
 from harness.targets import TARGETS, builds, each_built_target, needs_program
-from harness.tools import CC, EXAMPLE, FC, NVCC, SOURCE, kcc, kernel_files, kernel_name, run, write
+from harness.tools import CC, EXAMPLE, FC, NVCC, SOURCE, draws_warnings, kcc, kernel_files, kernel_name, run, write
 
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 RUNTIME = f"-I{SOURCE / 'runtime'}"
@@ -14,6 +14,9 @@ OPENMP = [["-fopenmp"], []]
 LEVELS = ["-O0", "-O3"]
 
 each_kernel = pytest.mark.parametrize("source", kernel_files(), ids=kernel_name)
+each_clean_kernel = pytest.mark.parametrize(
+    "source", [source for source in kernel_files() if not draws_warnings(source)], ids=kernel_name
+)
 each_c_compiler = pytest.mark.parametrize(
     "compiler",
     [
@@ -42,7 +45,7 @@ def test_depends_only_on_the_source(source):
 
 
 @each_c_compiler
-@each_kernel
+@each_clean_kernel
 def test_c_has_no_warnings(source, compiler):
     for generated in distinct_outputs(source, "out.c", "-S", "-target=c"):
         for openmp in OPENMP:
@@ -60,7 +63,7 @@ def test_fortran_has_no_warnings(source):
 
 
 @needs_program("clang")
-@each_kernel
+@each_clean_kernel
 def test_opencl_device_code_has_no_warnings(source):
     for generated in distinct_outputs(source, "out.cl", "-emit=device", "-target=opencl"):
         run("clang", "-cl-std=CL1.2", "-Xclang", "-finclude-default-header", *WARNINGS, "-fsyntax-only", generated)
@@ -83,6 +86,13 @@ def test_glue_and_runtime_have_no_warnings(target, openmp, compiler):
         *targets.flags(target), openmp, EXAMPLE, "-o", "blas.a", CC=" ".join(compiler), CFLAGS=" ".join(WARNINGS)
     )
     assert built.stderr == ""
+
+
+@each_built_target
+def test_builds_as_distributions_harden_it(target):
+    """Ubuntu's gcc does this by default."""
+    hardening = "-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong"
+    assert kcc(*targets.flags(target), EXAMPLE, "-o", "blas.so", CFLAGS=f"{hardening} -Wall -Werror").stderr == ""
 
 
 @pytest.mark.parametrize("openmp", OPENMP, ids=["openmp", "serial"])

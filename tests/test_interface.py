@@ -15,6 +15,7 @@ from harness.targets import TARGETS, builds, each_built_target, each_running_tar
 from harness.tools import CC, SOURCE, TESTS, built_once, exported_symbols, kcc, libkrt_flags, run, write
 
 CHECKS = TESTS / "interface" / "checks.k"
+MODULES = ("__checks_k_MOD_", "__checks_k_code_MOD_")
 INTERFACE = {f"{kernel}{form}" for kernel in ["scale", "inner", "diagonal", "halve"] for form in ["", "_on"]}
 INTERFACE |= {"checks_error", "checks_target"}
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
@@ -84,7 +85,7 @@ def test_refuses_a_processor_that_lacks_its_instructions(target):
 @each_built_target
 def test_exports_only_the_interface(target):
     symbols = exported_symbols(library(target) / "libchecks.so")
-    fortran_interface = {name for name in symbols if target == "fortran" and name.startswith("__checks_k_MOD_")}
+    fortran_interface = {name for name in symbols if target == "fortran" and name.startswith(MODULES)}
     assert symbols - fortran_interface == INTERFACE
 
 

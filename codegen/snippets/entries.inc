@@ -16,8 +16,11 @@ For the header and the entry points of every target.
 
 //: header statuses
 /* Each kernel returns one of the above. Its plain form takes host arrays and waits; `_on` takes these, from krt.h. */
+#ifndef KRT_HANDLES
+#define KRT_HANDLES
 typedef struct krt_queue krt_queue;
 typedef struct krt_buffer krt_buffer;
+#endif
 
 //: KCC_ENTRY
 /* An entry point must run on any processor, to be able to say that the rest cannot. */
@@ -41,7 +44,16 @@ static int kcc_fail(int status, const char *kernel, const char *format, ...)
     return status;
 }
 
-//: kcc_check_processor <stdio.h> KCC_ENTRY statuses kcc_message
+//: kcc_check_processor <stddef.h> KCC_ENTRY statuses kcc_message
+/* With _FORTIFY_SOURCE, libc's string functions are inline ones that need the whole instruction set. */
+KCC_ENTRY static char *kcc_append(char *end, const char *text)
+{
+    while (*text && end < kcc_message + sizeof kcc_message - 1)
+        *end++ = *text++;
+    *end = '\0';
+    return end;
+}
+
 KCC_ENTRY static int kcc_check_processor(const char *kernel)
 {
     const char *lacking = NULL;
@@ -73,7 +85,7 @@ KCC_ENTRY static int kcc_check_processor(const char *kernel)
 #endif
 #endif
     if (lacking)
-        snprintf(kcc_message, sizeof kcc_message, "%.200s: built for a processor with %s; see -march", kernel, lacking);
+        kcc_append(kcc_append(kcc_append(kcc_message, kernel), ": this processor lacks what -march chose: "), lacking);
     return lacking ? KRT_ERROR_PROCESSOR : 0;
 }
 

@@ -53,6 +53,6 @@ for kernel in "$here"/../kernels/fortran/*.k; do
     "$KCC" -S -w -target=fortran "$kernel" -o kernel.f90
     for flags in '' -fopenmp; do
         # shellcheck disable=SC2086
-        $FC $strict -Wno-compare-reals $flags -c kernel.f90 || fail "$kernel is not clean Fortran 2008"
+        $FC $strict $flags -c kernel.f90 || fail "$kernel is not clean Fortran 2008"
     done
 done

@@ -113,5 +113,10 @@ def kernel_files() -> list[Path]:
     return sorted((SOURCE / "bench" / "kernels").glob("*.k")) + sorted((TESTS / "kernels").glob("**/*.k"))
 
 
+def draws_warnings(path: Path) -> bool:
+    """Whether the kernel says that it is questionable on purpose."""
+    return "// A C compiler warns of this source" in path.read_text(errors="replace")
+
+
 def kernel_name(path: Path) -> str:
     return f"{'bench' if path.parent.parent.name == 'bench' else path.parent.name}/{path.stem}"

@@ -48,6 +48,18 @@ START_TEST(folds_as_c_does)
 }
 END_TEST
 
+START_TEST(folds_only_comparisons_with_one_answer)
+{
+    Expr *u = variable_of(type_scalar(TYPE_UINT), "u"), *c = variable_of(type_scalar(TYPE_CHAR), "c");
+    ck_assert(ir_is_integer(ir_binary(module, OP_LESS, u, ir_int(module, 0)), false));
+    ck_assert(ir_is_integer(ir_binary(module, OP_GREATER_EQUAL, ir_int(module, 127), c), true));
+    ck_assert(ir_is_integer(ir_binary(module, OP_NOT_EQUAL, c, ir_int(module, 128)), true));
+    ck_assert(!ir_is_constant(ir_binary(module, OP_LESS_EQUAL, u, ir_int(module, 0))));
+    ck_assert(!ir_is_constant(ir_binary(module, OP_LESS, c, ir_int(module, 127))));
+    ck_assert(!ir_is_constant(ir_binary(module, OP_LESS, c, constant(TYPE_UINT, 1000))));
+}
+END_TEST
+
 START_TEST(leaves_the_undefined_unfolded)
 {
     Expr *one = ir_int(module, 1), *large = ir_real(module, type_scalar(TYPE_DOUBLE), 3e9);
@@ -139,6 +151,7 @@ int main(void)
     TCase *tests = tcase_create("ir");
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, folds_as_c_does);
+    tcase_add_test(tests, folds_only_comparisons_with_one_answer);
     tcase_add_test(tests, leaves_the_undefined_unfolded);
     tcase_add_test(tests, joins_offsets_but_not_across_rows);
     tcase_add_test(tests, lays_out_structs);

@@ -28,6 +28,12 @@ elemental $T function fmax_$S(a, b)
   fmax_$S = merge(b, a, b > a .or. isnan_$S(a))
 end function fmax_$S
 
+! Compilers warn of == between reals.
+elemental logical function equal_$S(a, b)
+  $T, intent(in) :: a, b
+  equal_$S = a <= b .and. a >= b
+end function equal_$S
+
 elemental logical function isnan_$S(x)
   $T, intent(in) :: x
   isnan_$S = .not. (x >= x)

@@ -1,6 +1,7 @@
 // case: n=3 zero=0
 // case: n=300 zero=0
 // Constants that a Fortran compiler would refuse or warn of, if it were shown them.
+// A C compiler warns of this source, and so may of its translations.
 static const int two = 2, none = 0;
 static const uint top = 0x80000000u;
 static const double third = 1.0 / 3, tiny = 1e-300;
