@@ -330,7 +330,10 @@ Expr *ir_call(Module *module, Function *function, Exprs arguments)
     Expr *call = new_expr(module, EXPR_CALL, function->result, NULL, NULL);
     call->function = function;
     call->arguments = ir_exprs(module, arguments.count, arguments.items);
-    for (size_t i = 0; i < arguments.count && i < function->parameters.count; i++)
+    /* While a pass drops parameters, the calls that it has yet to mend do not line up with them. */
+    if (arguments.count > function->parameters.count)
+        return call;
+    for (size_t i = 0; i < arguments.count; i++)
         call->arguments.items[i] = ir_coerce(module, arguments.items[i], function->parameters.items[i]->type);
     return call;
 }
