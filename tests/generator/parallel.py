@@ -1,0 +1,136 @@
+"""Nests of parallel loops. An iteration writes only its own slice of an array, and what is declared inside it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from generator import declarations, expressions, headers, sharing, statements
+from generator.pieces import optional
+from generator.scope import Counter, Extent, Scope, Variable, array
+from generator.types import INT, INTEGERS, SCALARS, ULONG
+
+
+@dataclass
+class Loop:
+    """The text of one loop, gathered as its features are chosen."""
+
+    before: str = ""
+    clauses: str = ""
+    first: str = ""
+    last: str = ""
+    results: list[Variable] = field(default_factory=list)
+
+
+def _slice(scope: Scope, variable: Variable, counter: Counter) -> Variable:
+    dimension = scope.random.choice([d for d, extent in enumerate(variable.extents) if extent == counter.extent])
+    i, size = counter.index.text, counter.extent.text
+    return variable.at(dimension, scope.random.choice([i] * 6 + [f"{size} - 1 - {i}", f"({i} + 1) % {size}"]))
+
+
+def _iteration(scope: Scope, counter: Counter) -> Scope:
+    inner = replace(scope.counting(counter), jumps=[statements.next_iteration], outputs=None, variables=[])
+    inner.sink = _slice(scope, scope.sink, counter)
+    for variable in scope.without(scope.sink).variables:
+        is_split = variable.writable and counter.extent in variable.extents and scope.chance(0.7)
+        inner.variables.append(_slice(scope, variable, counter) if is_split else replace(variable, writable=False))
+    inner.variables.sort(key=lambda variable: variable.writable)
+    inner.variables.append(inner.sink)
+    return inner
+
+
+def _share(loop: Loop, shared: sharing.Shared) -> None:
+    tag = shared.variables[0].name
+    loop.before += optional(shared.definitions, tag)
+    loop.clauses += optional(shared.clause, tag)
+    loop.results += shared.variables
+
+
+def _add_scan(loop: Loop, scope: Scope, inner: Scope) -> None:
+    """Its updates come first, so that they cannot depend on what reads it."""
+    shared = sharing.scan(scope)
+    _share(loop, shared)
+    variable, name = shared.variables[0], scope.program.name("before")
+    loop.first += optional(f"const {variable.type.name} {name} = {variable.name};\n")
+    update = shared.update(inner)
+    loop.first += optional(f"if ({expressions.condition(inner)}) {{\n{update}}}\n" if scope.chance(0.4) else update)
+    for seen in (replace(variable, writable=False), Variable(name, variable.type, writable=False)):
+        loop.last += declarations.observe(inner, seen)
+        inner.variables.append(seen)
+
+
+def _add_compaction(loop: Loop, scope: Scope, inner: Scope) -> None:
+    type, count = scope.random.choice(SCALARS), scope.program.name("count")
+    text, kept = declarations.new_array(scope, type, [inner.counters[-1].extent])
+    loop.before += optional(text) + optional(f"int {count} = 0;\n", count)
+    loop.clauses += optional(f"scan(+: {count}) ", count)
+    store = f"{kept.name}[{count}++] = {expressions.initializer(inner, type)};\n"
+    loop.first += optional(f"if ({expressions.condition(inner)}) {store}")
+    loop.results += [kept, Variable(count, INT)]
+
+
+def _add_outer_private(loop: Loop, inner: Scope) -> None:
+    variable = Variable(inner.program.name("own"), declarations.pick_type(inner))
+    loop.before += optional(f"{variable.declaration()};\n", variable.name)
+    loop.first += optional(f"{variable.name} = {declarations.whole_value(inner, variable.type)};\n", variable.name)
+    inner.variables.append(variable)
+
+
+def _add_features(loop: Loop, scope: Scope, inner: Scope) -> None:
+    random = scope.random
+    if scope.chance(0.25):
+        random.choice([_add_scan, _add_compaction])(loop, scope, inner)
+    for _ in range(random.choice([0, 1, 1, 2, 3])):
+        shared = random.choice([sharing.reduction] * 5 + [sharing.atomic] * 2 + [sharing.arg_extreme, sharing.flags])(
+            scope
+        )
+        _share(loop, shared)
+        inner.updates = [*inner.updates, shared.update]
+    if scope.chance(0.2):
+        _add_outer_private(loop, inner)
+    if scope.chance(0.15):
+        loop.clauses += optional(random.choice(["tile(8) ", "tile(4, 16) ", "unroll(4) "]))
+
+
+def _innermost(scope: Scope, output: Variable | None) -> str:
+    text = "".join(optional(update(scope)) for update in scope.updates[-3:])
+    if output:
+        target = expressions.place(scope, output)
+        text += optional(f"{target.text} = {expressions.initializer(scope, target.type)};\n")
+    return text + optional(statements.assignment(scope))
+
+
+def _loop(scope: Scope, extents: list[Extent], output: Variable | None, is_outermost: bool) -> str:
+    header, loop = headers.header(scope, extents[0]), Loop()
+    inner = _iteration(scope, header.counter)
+    output = output and _slice(scope, output, header.counter)
+    if scope.chance(0.6 if is_outermost else 0.15):
+        _add_features(loop, scope, inner)
+    head = header.text
+    if scope.chance(0.1):
+        loop.before += f"{header.type.name} {header.name};\n"
+        loop.results += [Variable(header.name, header.type)] * scope.chance(0.6)
+        head = f"for ({header.control})"
+    if len(extents) == 1:
+        body = statements.block(inner, scope.random.choice([0, 1, 3]), lambda at: _innermost(at, output))
+    elif scope.chance(0.35):
+        body = statements.block(inner, 2, lambda at: _loop(at, extents[1:], output, False))
+    else:
+        body = _loop(inner, extents[1:], output, False)
+    after = "".join(declarations.observe(scope, variable) for variable in loop.results)
+    return f"{loop.before}parallel {loop.clauses}{head} {{\n{loop.first}{body}{loop.last}}}\n{after}"
+
+
+def nest(scope: Scope) -> str:
+    """The nest has a sink of its own, with an element for each iteration."""
+    random, outputs = scope.random, scope.outputs
+    rank, type = random.choice([1, 1, 1, 2, 2, 2, 3, 3, 4]), random.choice([*INTEGERS, ULONG, ULONG])
+    if outputs is None or scope.chance(0.2):
+        extents = scope.pick_extents(rank, declarations.MOST_SCALARS)
+        before, sink = declarations.new_array(scope, type, random.sample(extents, rank))
+        after, output = declarations.observe(scope, sink), None
+    else:
+        extents, before, after = scope.pick_extents(rank), "", ""
+        sink = array(scope.program.name("sink"), type, random.sample(extents, rank))
+        output = array(scope.program.name("o"), random.choice(SCALARS), extents)
+        outputs += [(random.choice(["inout ", ""]), sink), (random.choice(["out ", "out ", ""]), output)]
+    return before + _loop(replace(scope, sink=sink, variables=[*scope.variables, sink]), extents, output, True) + after
