@@ -48,8 +48,9 @@ class Trial:
         reference = Reference(self.source)
         expected = [reference.expected(case) for case in reference.cases]
         self._enter_stage("build")
-        if tools.attempt(tools.KCC, *flags, "-w", "-ffp-contract=off", self.source, "-o", "built.so").returncode:
-            return ""
+        build = tools.attempt(tools.KCC, *flags, "-w", "-ffp-contract=off", self.source, "-o", "built.so")
+        if build.returncode != 0:
+            return build.stderr or f"kcc ended with status {build.returncode}"
         library = ctypes.CDLL("./built.so")
         for case, wanted in zip(reference.cases, expected):
             self._enter_stage("run")
