@@ -26,8 +26,10 @@ static size_t finish_kernels(Printer *printer)
 static const char *finish_file(Printer *printer, size_t start, const char *opening)
 {
     place_snippets(printer, start);
-    return arena_format(printer->arena, "%s%s%s%s", banner(printer->module), opening, includes_text(printer),
-                        printer->out.bytes);
+    Text file = text_create(printer->arena);
+    text_format(&file, "%s%s%s", banner(printer->module), opening, includes_text(printer));
+    text_append(&file, printer->out.bytes);
+    return file.bytes;
 }
 
 static void print_plain_interface(Printer *printer, const Lowered *lowered)

@@ -27,6 +27,8 @@ static int nesting_change(char character)
 /* The least nested and loosest break that fills a fair part of the line; failing that, the first there is. */
 static size_t choose_break(const char *text, size_t room)
 {
+    if (strnlen(text, room + 1) <= room)
+        return strlen(text);
     size_t best = 0, at = 0;
     int nesting = 0, best_cost = 0;
     for (; text[at] && (at <= room || !best); at++) {
@@ -40,6 +42,14 @@ static size_t choose_break(const char *text, size_t room)
     return best && at > room ? best : at;
 }
 
+static void indent(Text *out, size_t columns)
+{
+    static const char spaces[] = "                ";
+    for (; columns >= sizeof spaces; columns -= sizeof spaces - 1)
+        text_append(out, spaces);
+    text_append_bytes(out, spaces, columns);
+}
+
 static void print_wrapped(Printer *printer, const char *text)
 {
     Text *out = &printer->out;
@@ -47,20 +57,21 @@ static void print_wrapped(Printer *printer, const char *text)
     VECTOR(size_t) open_columns = {0};
     for (size_t column = margin;;) {
         size_t length = choose_break(text, column < WIDTH / 2 ? WIDTH - column : WIDTH / 2);
-        text_format(out, "%*s", (int)column, "");
+        indent(out, column);
         size_t start = out->length;
         text_append_bytes(out, text, length);
+        for (char *at = out->bytes + start; *at; at++)
+            if (is_break(*at))
+                *at = ' ';
+        text_append_char(out, '\n');
+        if (!text[length])
+            return;
         for (size_t i = 0; i < length; i++) {
-            if (is_break(text[i]))
-                out->bytes[start + i] = ' ';
-            if (text[length] && nesting_change(text[i]) > 0)
+            if (nesting_change(text[i]) > 0)
                 PUSH(printer->arena, open_columns, column + i + 1);
             else if (nesting_change(text[i]) < 0 && open_columns.count)
                 open_columns.count--;
         }
-        text_append_char(out, '\n');
-        if (!text[length])
-            return;
         text += length + 1;
         column =
             open_columns.count && LAST(open_columns) <= WIDTH / 2 ? LAST(open_columns) : margin + 2 * (size_t)INDENT;
@@ -113,7 +124,7 @@ void print_leading(Printer *printer, const Remarks *remarks)
     if (remarks->blank_line_before)
         print_blank_line(printer);
     EACH (const Comment, comment, remarks->leading) {
-        text_format(&printer->out, "%*s", printer->depth * INDENT, "");
+        indent(&printer->out, (size_t)printer->depth * INDENT);
         append_comment(&printer->out, comment, printer->depth * INDENT);
         text_append(&printer->out, comment->blank_line_after ? "\n\n" : "\n");
     }
@@ -138,8 +149,10 @@ void print_trailing(Printer *printer, const Remarks *remarks, size_t line_start)
 const char *join(Printer *printer, Strings items)
 {
     Text text = text_create(printer->arena);
-    EACH (const char, item, items)
-        text_format(&text, "%s%s", text.length ? "," AFTER_COMMA : "", item);
+    EACH (const char, item, items) {
+        text_append(&text, text.length ? "," AFTER_COMMA : "");
+        text_append(&text, item);
+    }
     return text.bytes;
 }
 

@@ -55,8 +55,12 @@ bool is_taken_at_file_scope(Namer *namer, const char *name)
 static const char *in_ascii(Arena *arena, const char *name)
 {
     Text text = text_create(arena);
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
-        text_format(&text, *at == '$' || *at > '~' ? "x%02X" : "%c", *at);
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        if (*at == '$' || *at > '~')
+            text_format(&text, "x%02X", *at);
+        else
+            text_append_char(&text, (char)*at);
+    }
     return text.length == strlen(name) ? name : text.bytes;
 }
 

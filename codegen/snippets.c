@@ -65,7 +65,9 @@ void place_snippets(Printer *printer, size_t start)
     Text *out = &printer->out, *code = &printer->support->code;
     const char *users = arena_string(printer->arena, out->bytes + start, out->length - start);
     text_truncate(out, start);
-    text_format(out, "%s%s%s", code->bytes, *users && *users != '\n' ? "\n" : "", users);
+    text_append(out, code->bytes);
+    text_append(out, *users && *users != '\n' ? "\n" : "");
+    text_append(out, users);
     text_truncate(code, 0);
 }
 

@@ -96,8 +96,10 @@ static bool run_passes(Module *module, const Target *target, const GenerateOptio
             ir_dump(module, &text);
             fprintf(options->dump_stream, "# after %s\n%s\n", pass->name, text.bytes);
         }
-        ir_verify(module, pass[1].name ? IR_MIXED : IR_MAPPED, pass->name);
+        if (options->dump_after)
+            ir_verify(module, IR_MIXED, pass->name);
     }
+    ir_verify(module, IR_MAPPED, "the passes (-fdump-ir finds which)");
     return true;
 }
 

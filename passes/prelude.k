@@ -6,12 +6,15 @@ static long trip_count(long distance, long step)
     return distance > 0 && step > 0 ? (distance - 1) / step + 1 : 0;
 }
 
-/* How many threads should share a loop, given roughly the operations in one iteration.
- * Waking them takes as long as a small loop does. */
-static int part_count(long iterations, double work, int threads)
+/* Waking threads takes as long as a small loop does. `work` is roughly the operations in one iteration. */
+static bool is_worth_threads(long iterations, double work)
 {
-    if (iterations < 2 || iterations * work < 150000)
-        return 1;
+    return iterations > 1 && iterations * work >= 400000;
+}
+
+/* How many threads should share a loop. */
+static int part_count(long iterations, int threads)
+{
     int most = threads < MOST_THREADS ? threads : MOST_THREADS;
     return iterations < most ? (int)iterations : most;
 }

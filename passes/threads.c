@@ -6,8 +6,10 @@ static void map_loop(Mapper *mapper, Stmt *loop, Block *out)
     Block block = {0};
     settle_range(module, loop, &block);
     Expr *threads = ir_builtin(module, BUILTIN_THREAD_COUNT, NULL, (Exprs){0});
-    Exprs arguments = EXPRS(module, iteration_count(module, loop), estimate_work(mapper, loop), threads);
-    run_in_parts(mapper, loop, call_prelude(module, "part_count", arguments), &block);
+    Expr *count = iteration_count(module, loop);
+    Expr *is_large = call_prelude(module, "is_worth_threads", EXPRS(module, count, estimate_work(mapper, loop)));
+    Expr *parts = call_prelude(module, "part_count", EXPRS(module, count, threads));
+    run_in_parts(mapper, loop, ir_select(module, is_large, parts, ir_int(module, 1)), &block);
     replace_stmt(module, loop, block, out);
 }
 

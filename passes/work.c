@@ -2,7 +2,9 @@
 #include "passes/mapping.h"
 
 /* A loop of unknown length counts as long: threads woken in vain cost a microsecond, and idle ones a factor. */
-enum { MATHS_COST = 20, DIVISION_COST = 4, UNKNOWN_TRIPS = 1000 };
+enum { UNKNOWN_TRIPS = 1000 };
+/* In operations on one vector lane. A serial loop seldom has lanes. */
+enum { MATHS_COST = 60, DIVISION_COST = 8, STORE_COST = 5, SERIAL_FACTOR = 8 };
 
 /* `operations` times `trips`, which is null or a double. Only the heaviest term of a sum is kept. */
 typedef struct {
@@ -79,6 +81,8 @@ static Work repeated(const Estimator *estimator, const Stmt *loop, Work body)
 {
     Module *module = estimator->module;
     Expr *trips = known_trips(estimator, loop);
+    if (!ir_is_parallel(loop) && !body.trips)
+        body.operations *= SERIAL_FACTOR;
     if (!trips || ir_is_constant(trips)) {
         body.operations *= trips ? (double)(trips->integer > 0 ? trips->integer : 1) : UNKNOWN_TRIPS;
         return body;
@@ -94,6 +98,8 @@ static Work work_of_block(const Estimator *outer, Block block)
     estimator.work = (Work){0, NULL, 1};
     EACH (Stmt, stmt, block) {
         ir_search_own_exprs(stmt, add_expr, &estimator);
+        if (stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_INDEX)
+            estimator.work = sum_of(estimator.work, (Work){STORE_COST, NULL, 1});
         Work inner = sum_of(work_of_block(outer, stmt->body), work_of_block(outer, stmt->otherwise));
         estimator.work = sum_of(estimator.work, ir_is_loop(stmt) ? repeated(outer, stmt, inner) : inner);
     }

@@ -38,7 +38,9 @@ krt_grid krt_grid_cover(const krt_call *call, int64_t x, int64_t y, int64_t z, i
     krt_grid grid;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t axis_limit = smaller(usual_limits.axes[axis], device.axes[axis]);
-        uint64_t threads = power_of_two(wanted[axis], smaller(threads_left, axis_limit));
+        /* PoCL 3.1 mistranslates a barrier after nested loops if a group of several rows is one thread wide. */
+        uint64_t least = axis == 0 && (y > 1 || z > 1) ? 2 : 1;
+        uint64_t threads = power_of_two(wanted[axis] < least ? least : wanted[axis], smaller(threads_left, axis_limit));
         uint64_t cap = smaller(smaller(most_groups[axis], INT32_MAX / threads), groups_left);
         uint64_t groups = smaller(divide_up(wanted[axis], threads), cap);
         grid.threads[axis] = (size_t)threads;

@@ -260,8 +260,8 @@ typedef struct {
 } krt_grid;
 
 /* A grid for x * y * z iterations, where x is the coalesced axis and a thread takes `per_thread` steps along it.
- * threads[] are powers of two, filled x first and no larger than needed, with a product of at most 256. groups[] cover
- * the counts as far as the device's limits allow, with a product of at most `group_limit` if that is above 0, so
+ * threads[] are powers of two, filled x first and scarcely larger than needed, with a product of at most 256. groups[]
+ * cover the counts as far as the device's limits allow, with a product of at most `group_limit` if that is above 0, so
  * kernels must stride. Counts below 1 count as 1. The result depends only on the arguments and the device. */
 KRT_API krt_grid krt_grid_cover(const krt_call *call, int64_t x, int64_t y, int64_t z, int per_thread,
                                 int64_t group_limit);

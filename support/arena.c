@@ -1,14 +1,18 @@
+#define _DEFAULT_SOURCE /* NOLINT: the C library's name, which brings madvise */
+
 #include "support/support.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer every allocation is a chunk of its own, so that overruns are seen. */
 #if defined(__SANITIZE_ADDRESS__)
 enum { CHUNK_SIZE = 0 };
 #else
-enum { CHUNK_SIZE = 256 * 1024 };
+enum { CHUNK_SIZE = 8 << 20 };
 #endif
+enum { HUGE_PAGE = 2 << 20 };
 
 typedef struct Chunk {
     struct Chunk *previous;
@@ -54,6 +58,17 @@ static void *add_chunk(Arena *arena, size_t size)
     return chunk->bytes;
 }
 
+/* Page faults would otherwise take half of a short compilation. */
+static char *add_shared_chunk(Arena *arena)
+{
+    char *bytes = add_chunk(arena, CHUNK_SIZE + HUGE_PAGE);
+    bytes += -(uintptr_t)bytes % HUGE_PAGE;
+#ifdef MADV_HUGEPAGE
+    (void)madvise(bytes, CHUNK_SIZE, MADV_HUGEPAGE);
+#endif
+    return bytes;
+}
+
 void *arena_allocate(Arena *arena, size_t size)
 {
     if (size == 0 || size > CHUNK_SIZE / 4)
@@ -61,7 +76,7 @@ void *arena_allocate(Arena *arena, size_t size)
     size_t alignment = _Alignof(max_align_t);
     size = (size + alignment - 1) / alignment * alignment;
     if (size > arena->left) {
-        arena->next = add_chunk(arena, CHUNK_SIZE);
+        arena->next = add_shared_chunk(arena);
         arena->left = CHUNK_SIZE;
     }
     void *memory = arena->next;

@@ -6,7 +6,7 @@ static void reserve(Text *text, size_t extra)
 {
     if (text->length + extra < text->capacity)
         return;
-    text->capacity = 2 * (text->length + extra) + 32;
+    text->capacity = 2 * text->length + extra + 32;
     char *grown = arena_allocate(text->arena, text->capacity);
     text->bytes = text->length ? memcpy(grown, text->bytes, text->length) : grown;
 }
@@ -33,20 +33,25 @@ void text_append(Text *text, const char *string)
 
 void text_append_char(Text *text, char character)
 {
-    text_append_bytes(text, &character, 1);
+    reserve(text, 1);
+    text->bytes[text->length] = character;
+    text_truncate(text, text->length + 1);
 }
 
 void text_vformat(Text *text, const char *format, va_list arguments)
 {
+    /* Most results are short, and so need formatting only once. */
+    char short_result[256];
     va_list again;
     va_copy(again, arguments);
-    size_t room = text->capacity - text->length;
-    size_t length = (size_t)vsnprintf(text->bytes + text->length, room, format, arguments);
-    if (length >= room) {
+    size_t length = (size_t)vsnprintf(short_result, sizeof short_result, format, arguments);
+    if (length < sizeof short_result) {
+        text_append_bytes(text, short_result, length);
+    } else {
         reserve(text, length);
         vsnprintf(text->bytes + text->length, length + 1, format, again);
+        text->length += length;
     }
-    text->length += length;
     va_end(again);
 }
 
@@ -66,7 +71,7 @@ void text_truncate(Text *text, size_t length)
 
 char *arena_format(Arena *arena, const char *format, ...)
 {
-    Text text = text_create(arena);
+    Text text = {.arena = arena};
     va_list arguments;
     va_start(arguments, format);
     text_vformat(&text, format, arguments);

@@ -3,6 +3,8 @@ and $E the new value. CUDA's atomics cannot reach a thread's own variables, whic
 
 //: KCC_ENTRY
 #define KCC_ENTRY extern "C"
+#define KCC_CHECK static inline
+#define KCC_UNROLL
 
 //: kcc_message
 static thread_local char kcc_message[4096];

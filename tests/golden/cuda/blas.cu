@@ -173,6 +173,8 @@ typedef struct {
 } kcc_failure;
 
 #define KCC_ENTRY extern "C"
+#define KCC_CHECK static inline
+#define KCC_UNROLL
 
 enum { KCC_READ, KCC_WRITTEN, KCC_OVERWRITTEN };
 
@@ -212,10 +214,10 @@ static int kcc_fail(int status, const char *kernel, const char *format, ...)
     return status;
 }
 
-static inline int kcc_measure(const char *kernel, kcc_array *array)
+KCC_CHECK int kcc_measure(const char *kernel, kcc_array *array)
 {
     double roughly = array->bytes;
-    for (int i = 0; i < array->rank; i++) {
+    KCC_UNROLL for (int i = 0; i < array->rank; i++) {
         if (array->extents[i] < 0)
             return kcc_fail(KRT_ERROR_EXTENT, kernel, "'%s' has a negative extent, %lld", array->name,
                             (long long)array->extents[i]);
@@ -225,13 +227,15 @@ static inline int kcc_measure(const char *kernel, kcc_array *array)
     return roughly > 4e18 ? kcc_fail(KRT_ERROR_OVERFLOW, kernel, "the size of '%s' overflows", array->name) : 0;
 }
 
-static int kcc_check_arrays(const char *kernel, kcc_array *arrays, int count)
+KCC_CHECK int kcc_check_arrays(const char *kernel, kcc_array *arrays, int count)
 {
-    for (kcc_array *a = arrays; a < arrays + count; a++) {
+    KCC_UNROLL for (int i = 0; i < count; i++) {
+        kcc_array *a = &arrays[i];
         KCC_TRY(kcc_measure(kernel, a));
         if (a->bytes && !a->data)
             return kcc_fail(KRT_ERROR_NULL, kernel, "'%s' is null", a->name);
-        for (const kcc_array *b = arrays; b < a; b++) {
+        KCC_UNROLL for (int j = 0; j < i; j++) {
+            const kcc_array *b = &arrays[j];
             uintptr_t a_start = (uintptr_t)a->data, b_start = (uintptr_t)b->data;
             if ((a->use != KCC_READ || b->use != KCC_READ) && a->bytes && b->bytes &&
                 (a_start - b_start < b->bytes || b_start - a_start < a->bytes))
@@ -272,7 +276,8 @@ static int kcc_end(const char *kernel, const kcc_failure *failures, krt_call *co
 
 #define KCC_BUFFER(name, element, type, use, rank, ...) {#name, name, sizeof(element), type, use, rank, {__VA_ARGS__}, NULL}
 
-static int kcc_check_buffers(const char *kernel, const char *target, const krt_queue *queue, kcc_array *arrays, int count)
+KCC_CHECK int kcc_check_buffers(const char *kernel, const char *target, const krt_queue *queue, kcc_array *arrays,
+                                int count)
 {
     char why[256];
     int status = krt_check_queue(queue, target, why, sizeof why);

@@ -170,11 +170,16 @@ typedef struct {
     const char *message;
 } kcc_failure;
 
-/* An entry point must run on any processor, to be able to say that the rest cannot. */
+/* An entry point must run on any processor, to be able to say that the rest cannot. Inlined into it, its checks come to
+ * a few instructions. */
 #if defined __x86_64__ && defined __GNUC__
 #define KCC_ENTRY __attribute__((target("arch=x86-64")))
+#define KCC_CHECK KCC_ENTRY __attribute__((always_inline)) static inline
+#define KCC_UNROLL _Pragma("GCC unroll 8")
 #else
 #define KCC_ENTRY
+#define KCC_CHECK static inline
+#define KCC_UNROLL
 #endif
 
 #define KRT_OK 0
@@ -192,48 +197,44 @@ typedef struct {
 
 static _Thread_local char kcc_message[4096];
 
-/* With _FORTIFY_SOURCE, libc's string functions are inline ones that need the whole instruction set. */
-KCC_ENTRY static char *kcc_append(char *end, const char *text)
+KCC_CHECK int kcc_check_processor(const char *kernel)
 {
-    while (*text && end < kcc_message + sizeof kcc_message - 1)
-        *end++ = *text++;
-    *end = '\0';
-    return end;
-}
-
-KCC_ENTRY static int kcc_check_processor(const char *kernel)
-{
-    const char *lacking = NULL;
+    int lacks = 0;
 #if defined __x86_64__ && defined __GNUC__
-#define KCC_NEEDS(feature) lacking = __builtin_cpu_supports(feature) ? lacking : feature;
 #ifdef __SSE4_2__
-    KCC_NEEDS("sse4.2")
+    lacks = lacks || !__builtin_cpu_supports("sse4.2");
 #endif
 #ifdef __AVX__
-    KCC_NEEDS("avx")
-#endif
-#ifdef __AVX2__
-    KCC_NEEDS("avx2") KCC_NEEDS("bmi2")
+    lacks = lacks || !__builtin_cpu_supports("avx");
 #endif
 #ifdef __FMA__
-    KCC_NEEDS("fma")
+    lacks = lacks || !__builtin_cpu_supports("fma");
 #endif
 #ifdef __FMA4__
-    KCC_NEEDS("fma4")
+    lacks = lacks || !__builtin_cpu_supports("fma4");
+#endif
+#ifdef __AVX2__
+    lacks = lacks || !__builtin_cpu_supports("avx2");
+#endif
+#ifdef __BMI2__
+    lacks = lacks || !__builtin_cpu_supports("bmi2");
 #endif
 #ifdef __AVX512F__
-    KCC_NEEDS("avx512f")
+    lacks = lacks || !__builtin_cpu_supports("avx512f");
 #endif
 #ifdef __AVX512BW__
-    KCC_NEEDS("avx512bw") KCC_NEEDS("avx512dq") KCC_NEEDS("avx512vl")
+    lacks = lacks || !__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512vl");
 #endif
 #ifdef __AVX512VBMI2__
-    KCC_NEEDS("avx512vbmi2") KCC_NEEDS("avx512vpopcntdq")
+    lacks = lacks || !__builtin_cpu_supports("avx512vbmi2");
 #endif
 #endif
-    if (lacking)
-        kcc_append(kcc_append(kcc_append(kcc_message, kernel), ": this processor lacks what -march chose: "), lacking);
-    return lacking ? KRT_ERROR_PROCESSOR : 0;
+    if (!lacks)
+        return 0;
+    /* With _FORTIFY_SOURCE, plain snprintf is an inline function that may use those instructions too. */
+    int (*volatile format)(char *, size_t, const char *, ...) = snprintf;
+    format(kcc_message, sizeof kcc_message, "%s: built for a newer processor than this; see -march", kernel);
+    return KRT_ERROR_PROCESSOR;
 }
 
 enum { KCC_READ, KCC_WRITTEN, KCC_OVERWRITTEN };
@@ -259,10 +260,10 @@ static int kcc_fail(int status, const char *kernel, const char *format, ...)
     return status;
 }
 
-static inline int kcc_measure(const char *kernel, kcc_array *array)
+KCC_CHECK int kcc_measure(const char *kernel, kcc_array *array)
 {
     double roughly = array->bytes;
-    for (int i = 0; i < array->rank; i++) {
+    KCC_UNROLL for (int i = 0; i < array->rank; i++) {
         if (array->extents[i] < 0)
             return kcc_fail(KRT_ERROR_EXTENT, kernel, "'%s' has a negative extent, %lld", array->name,
                             (long long)array->extents[i]);
@@ -272,13 +273,15 @@ static inline int kcc_measure(const char *kernel, kcc_array *array)
     return roughly > 4e18 ? kcc_fail(KRT_ERROR_OVERFLOW, kernel, "the size of '%s' overflows", array->name) : 0;
 }
 
-static int kcc_check_arrays(const char *kernel, kcc_array *arrays, int count)
+KCC_CHECK int kcc_check_arrays(const char *kernel, kcc_array *arrays, int count)
 {
-    for (kcc_array *a = arrays; a < arrays + count; a++) {
+    KCC_UNROLL for (int i = 0; i < count; i++) {
+        kcc_array *a = &arrays[i];
         KCC_TRY(kcc_measure(kernel, a));
         if (a->bytes && !a->data)
             return kcc_fail(KRT_ERROR_NULL, kernel, "'%s' is null", a->name);
-        for (const kcc_array *b = arrays; b < a; b++) {
+        KCC_UNROLL for (int j = 0; j < i; j++) {
+            const kcc_array *b = &arrays[j];
             uintptr_t a_start = (uintptr_t)a->data, b_start = (uintptr_t)b->data;
             if ((a->use != KCC_READ || b->use != KCC_READ) && a->bytes && b->bytes &&
                 (a_start - b_start < b->bytes || b_start - a_start < a->bytes))
@@ -319,7 +322,8 @@ static int kcc_end(const char *kernel, const kcc_failure *failures, krt_call *co
 
 #define KCC_BUFFER(name, element, type, use, rank, ...) {#name, name, sizeof(element), type, use, rank, {__VA_ARGS__}, NULL}
 
-static int kcc_check_buffers(const char *kernel, const char *target, const krt_queue *queue, kcc_array *arrays, int count)
+KCC_CHECK int kcc_check_buffers(const char *kernel, const char *target, const krt_queue *queue, kcc_array *arrays,
+                                int count)
 {
     char why[256];
     int status = krt_check_queue(queue, target, why, sizeof why);
