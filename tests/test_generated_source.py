@@ -55,7 +55,7 @@ def test_c_has_no_warnings(source, compiler):
 
 
 @builds("fortran")
-@each_kernel
+@each_clean_kernel
 def test_fortran_has_no_warnings(source):
     for generated in distinct_outputs(source, "out.f90", "-S", "-target=fortran"):
         for openmp in OPENMP:
