@@ -54,7 +54,7 @@ static void print_shapes(Printer *printer, const Kernel *kernel)
                                                         : "inout",
                     array->name);
         for (const Type *type = array->declared; type->kind == TYPE_ARRAY; type = type->element)
-            text_format(&shape, "[%s]", expr_text(printer, type->extent));
+            text_format(&shape, "[%s]", ir_expr_text(printer->module, type->extent));
         PUSH(printer->arena, shapes, shape.bytes);
     }
     if (shapes.count)
@@ -66,10 +66,7 @@ static void print_kernel(Printer *printer, const Kernel *kernel)
     const char *plain = entry_heading(printer, kernel, ENTRY_PLAIN, kernel->name);
     print_blank_line(printer);
     print_leading(printer, &(Remarks){.leading = kernel->remarks.leading});
-    /* What the comment's expressions would need, the header does not. */
-    Printer commenter = printer_create(printer->module, printer->dialect, printer->namer);
-    print_shapes(&commenter, kernel);
-    text_append(&printer->out, commenter.out.bytes);
+    print_shapes(printer, kernel);
     print_line(printer, "%s;", plain);
     print_line(printer, "%s;",
                entry_heading(printer, kernel, ENTRY_ON_QUEUE, arena_format(printer->arena, "%s_on", kernel->name)));
@@ -78,8 +75,6 @@ static void print_kernel(Printer *printer, const Kernel *kernel)
 const char *print_header(Module *module, Kernels kernels)
 {
     Printer printer = printer_create(module, &c_dialect, namer_create(module, kernels));
-    EACH (Variable, table, module->tables)
-        map_put(module->arena, &printer.namer->chosen, table, table->name);
     const char *name = arena_format(module->arena, "%s%s", module->prefix, module->name);
     need(&printer, "<stdint.h>");
     need(&printer, "header");

@@ -94,8 +94,7 @@ void settle_range(Module *module, Stmt *loop, Block *out)
 Expr *iteration_count(Module *module, const Stmt *loop)
 {
     const Type *wide = type_scalar(TYPE_LONG);
-    if (loop->first->kind == EXPR_INTEGER && loop->first->integer >= 0 && loop->first->integer < 1024)
-        return ir_convert(module, ir_binary(module, OP_SUBTRACT, loop->bound, loop->first), wide);
+
     return ir_binary(module, OP_SUBTRACT, ir_convert(module, loop->bound, wide), loop->first);
 }
 

@@ -91,20 +91,32 @@ static void count_steps_instead(Module *module, Stmt *loop)
     loop->body = body;
 }
 
-static void normalize_loop(PointsTo *points_to, Stmt *loop, bool is_nested, Block *out)
+/* A grid's threads step past the bound, for which an int has room in a long. A long has none if it may start near its
+ * limit. */
+static bool keeps_its_counter(const Stmt *loop, const PassOptions *options)
 {
-    Module *module = points_to->module;
     const Type *type = loop->variable->type;
+    const Expr *first = loop->first;
+    bool starts_low = first->kind == EXPR_INTEGER ? first->integer <= INT32_MAX
+                                                  : first->kind == EXPR_CONVERT && type_is_integer(first->left->type) &&
+                                                        type_size(first->left->type) < 8;
+    return (type->kind == TYPE_INT || (type->kind == TYPE_LONG && (starts_low || !options->has_device))) &&
+           loop->bound->type == type && ir_is_integer(loop->step, 1) && loop->op != OP_GREATER &&
+           loop->op != OP_GREATER_EQUAL;
+}
+
+static void normalize_loop(const Mapper *mapper, Stmt *loop, bool is_nested, Block *out)
+{
+    Module *module = mapper->module;
     /* Unlike the bound, the first value may come from something that the loop changes. */
     if (!ir_is_constant(loop->first)) {
-        Effects effects = effects_of(points_to, loop->body);
+        Effects effects = effects_of(mapper->points_to, loop->body);
         if (!is_invariant(&effects, loop->first))
             loop->first =
                 add_constant(module, out, arena_format(module->arena, "%s_first", loop->variable->name), loop->first);
     }
     check_direction(module, loop, is_nested, out);
-    if ((type->kind != TYPE_INT && type->kind != TYPE_LONG) || loop->bound->type != type ||
-        !ir_is_integer(loop->step, 1) || loop->op == OP_GREATER || loop->op == OP_GREATER_EQUAL)
+    if (!keeps_its_counter(loop, mapper->options))
         count_steps_instead(module, loop);
     else if (loop->op == OP_LESS_EQUAL)
         loop->bound = ir_binary(module, OP_ADD, loop->bound, ir_int(module, 1));
@@ -112,23 +124,22 @@ static void normalize_loop(PointsTo *points_to, Stmt *loop, bool is_nested, Bloc
     loop->step = ir_int(module, 1);
 }
 
-static void normalize_block(PointsTo *points_to, Block *block, bool is_nested)
+static void normalize_block(const Mapper *mapper, Block *block, bool is_nested)
 {
     Block out = {0};
     EACH (Stmt, stmt, *block) {
-        normalize_block(points_to, &stmt->body, is_nested || ir_is_parallel(stmt));
-        normalize_block(points_to, &stmt->otherwise, is_nested);
+        normalize_block(mapper, &stmt->body, is_nested || ir_is_parallel(stmt));
+        normalize_block(mapper, &stmt->otherwise, is_nested);
         if (ir_is_parallel(stmt))
-            normalize_loop(points_to, stmt, is_nested, &out);
-        ir_add(points_to->module, &out, stmt);
+            normalize_loop(mapper, stmt, is_nested, &out);
+        ir_add(mapper->module, &out, stmt);
     }
     *block = out;
 }
 
 void normalize_loops(Module *module, const PassOptions *options)
 {
-    (void)options;
-    PointsTo *points_to = points_to_analyze(module);
+    Mapper mapper = {.module = module, .options = options, .points_to = points_to_analyze(module)};
     EACH (Function, function, module->functions)
-        normalize_block(points_to, &function->body, false);
+        normalize_block(&mapper, &function->body, false);
 }

@@ -18,6 +18,10 @@ kernel long loop_edges(int n, int top, inout int r[5][n])
     long sum = 0;
     parallel reduce(+: sum) for (int i = top - n; i < top; i++)
         sum += i;
+    parallel reduce(+: sum) for (long i = LONG_MAX - n; i < LONG_MAX; i++)
+        sum += i % 1000;
+    parallel reduce(+: sum) for (int i = 5; i < -top; i++)
+        sum += 1000;
     parallel reduce(+: sum) for (int i = 9; i < 4; i++)
         sum += 1000;
     return sum;
