@@ -71,7 +71,9 @@ static void choose_axes(Grid *grid)
 
 static bool is_too_long(void *budget, Expr *expr)
 {
-    return expr->function || (expr->kind >= EXPR_INDEX && --*(int *)budget < 0);
+    if (expr->function && ir_search_exprs(expr->function->body, is_too_long, budget))
+        return true;
+    return expr->kind >= EXPR_INDEX && --*(int *)budget < 0;
 }
 
 static int steps_per_thread(const Grid *grid)
