@@ -1,8 +1,6 @@
 /* Maps a nest of parallel loops onto a grid of threads: the innermost along x, where neighbours' accesses coalesce.
- *
- * Each thread strides through its loops by the size of the grid, so any grid is right for any range. The host only
- * chooses how large a one is worth launching. */
-#include "passes/mapping.h"
+ * The threads stride, so the host only chooses how large a grid is worth launching. */
+#include "passes/grid.h"
 
 enum { AXES = 3, LARGEST_GROUP = 256 };
 /* One load in flight for each thread does not fill the memory bus. A reduction has no stores, and so needs more. */
@@ -10,11 +8,6 @@ enum { STREAM_STEPS = 4, REDUCTION_STEPS = 8, LONGEST_STREAMED_BODY = 64 };
 /* Few enough partial results for one group to combine quickly. Being fixed, it also fixes the order of a sum. */
 enum { MOST_REDUCING_GROUPS = 4096 };
 enum { GUESSED_COUNT = 32 };
-
-typedef struct {
-    Stmt *loop;
-    Expr *thread, *threads; /* the thread's place in its group, and the group's size */
-} Axis;
 
 typedef struct {
     Mapper *mapper;
@@ -95,86 +88,6 @@ static Expr *expected_count(const Grid *grid, int axis)
     Expr *count = iteration_count(module, grid->axes[axis].loop);
     bool is_known = grid->axes[axis].loop == grid->loop || (is_harmless(count) && is_invariant(&grid->effects, count));
     return is_known ? count : ir_int(module, GUESSED_COUNT);
-}
-
-/* ---- Spreading the loops over the threads ---- */
-
-static Expr *along(Module *module, BuiltinId id, int axis)
-{
-    return ir_builtin(module, id, NULL, EXPRS(module, ir_int(module, axis)));
-}
-
-static Expr *sum(Module *module, Expr *a, Expr *b)
-{
-    return ir_binary(module, OP_ADD, a, b);
-}
-
-static Expr *product(Module *module, Expr *a, Expr *b)
-{
-    return ir_binary(module, OP_MULTIPLY, a, b);
-}
-
-/* Makes `loop` count a long from `first` by `stride`: an int could overflow on its last step. */
-static Expr *make_strided(Module *module, Stmt *loop, const char *name, Expr *first, Expr *bound, Expr *stride)
-{
-    Variable *variable = ir_temporary(module, type_scalar(TYPE_LONG), "%s", name);
-    Expr *index = ir_use(module, variable);
-    *loop = (Stmt){.kind = STMT_LOOP, .location = loop->location, .remarks = loop->remarks};
-    ir_add_declare(module, &loop->init, variable, first);
-    loop->condition = ir_binary(module, OP_LESS, index, bound);
-    ir_add_assign(module, &loop->advance, index, sum(module, index, stride));
-    return index;
-}
-
-static void add_iteration(Module *module, Block *block, const Stmt *original, Expr *index)
-{
-    Map substitution = {0};
-    if (index->variable && index->type == original->variable->type) {
-        index->variable->name = original->variable->name;
-        index->variable->is_generated = original->variable->is_generated;
-        map_put(module->arena, &substitution, original->variable, index);
-    } else {
-        Variable *counter = ir_clone_variable(module, original->variable, &substitution);
-        counter->is_const = true;
-        ir_add_declare(module, block, counter, index);
-    }
-    ir_add_all(module, block, ir_clone_block(module, original->body, &substitution));
-}
-
-/* With no test between its steps, a thread can start all their loads at once. Only the last group needs tests. */
-static void add_steps(Module *module, Block *block, const Stmt *original, Expr *index, Expr *threads, int steps)
-{
-    Expr *last = sum(module, index, product(module, ir_int(module, steps - 1), threads));
-    Stmt *is_whole = ir_add_if(module, block, ir_binary(module, OP_LESS, last, original->bound));
-    Variable *step = ir_temporary(module, type_scalar(TYPE_INT), "step");
-    Stmt *whole = ir_add_for(module, &is_whole->body, step, ir_int(module, 0), ir_int(module, steps));
-    whole->unroll = UNROLL_FULLY;
-    add_iteration(module, &whole->body, original, sum(module, index, product(module, ir_use(module, step), threads)));
-
-    Stmt *edge = ir_add(module, &is_whole->otherwise, ir_stmt(module, STMT_LOOP, original->location));
-    add_iteration(module, &edge->body, original, make_strided(module, edge, "rest", index, original->bound, threads));
-    edge->unroll = 1;
-}
-
-static void spread(const Grid *grid, int axis)
-{
-    Module *module = grid->module;
-    const Axis *place = &grid->axes[axis];
-    const Stmt original = *place->loop;
-    const Type *wide = type_scalar(TYPE_LONG);
-    int steps = axis == 0 ? grid->per_thread : 1;
-    Expr *group = ir_convert(module, along(module, BUILTIN_GROUP_ID, axis), wide);
-    Expr *groups = ir_convert(module, along(module, BUILTIN_GROUP_COUNT, axis), wide);
-    Expr *before = product(module, product(module, group, place->threads), ir_int(module, steps));
-    Expr *stride = product(module, product(module, groups, place->threads), ir_int(module, steps));
-    Expr *index = make_strided(module, place->loop, arena_format(module->arena, "%s_index", original.variable->name),
-                               sum(module, sum(module, original.first, before), place->thread), original.bound, stride);
-    /* The loop seldom runs twice, and unrolling it would take a 64-bit division. */
-    place->loop->unroll = 1;
-    if (steps == 1)
-        add_iteration(module, &place->loop->body, &original, index);
-    else
-        add_steps(module, &place->loop->body, &original, index, place->threads, steps);
 }
 
 /* ---- Reducing within a group ---- */
@@ -273,7 +186,7 @@ static Variables launch_grid(Mapper *mapper, Stmt *loop, bool is_last_stage, Blo
 
     Stmt nest = *loop;
     for (int axis = 0; axis < grid.axis_count; axis++)
-        spread(&grid, axis);
+        spread_over_axis(mapper, &grid.axes[axis], axis, axis == 0 ? grid.per_thread : 1);
     loop->remarks = (Remarks){.trailing = nest.remarks.trailing};
     launch.work = ir_clone_block(module, ir_block_of(&loop), &substitution);
     make_serial(launch.work);

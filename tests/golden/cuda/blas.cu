@@ -60,10 +60,16 @@ void saxpy_kernel(int n, float a, const float *__restrict__ x, float *__restrict
     for (int64_t i_index = (int64_t)blockIdx.x * threads_x * 4 + thread_x; i_index < n;
          i_index += (int64_t)gridDim.x * threads_x * 4) {
         if (i_index + 3 * threads_x < n) {
+            float new_y[4];
             #pragma unroll
             for (int step = 0; step < 4; step++) {
                 const int i = i_index + step * threads_x;
-                y[i] += a * x[i];
+                new_y[step] = y[i] + a * x[i];
+            }
+            #pragma unroll
+            for (int step = 0; step < 4; step++) {
+                const int i = i_index + step * threads_x;
+                y[i] = new_y[step];
             }
         } else {
             #pragma unroll 1

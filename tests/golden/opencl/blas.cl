@@ -14,10 +14,16 @@ __kernel void saxpy_kernel(int n, float a, __global const float *restrict x, lon
     for (long i_index = (long)get_group_id(0) * threads_x * 4 + thread_x; i_index < n;
          i_index += (long)get_num_groups(0) * threads_x * 4) {
         if (i_index + 3 * threads_x < n) {
+            float new_y[4];
             #pragma unroll
             for (int step = 0; step < 4; step++) {
                 const int i = i_index + step * threads_x;
-                y[i] += a * x[i];
+                new_y[step] = y[i] + a * x[i];
+            }
+            #pragma unroll
+            for (int step = 0; step < 4; step++) {
+                const int i = i_index + step * threads_x;
+                y[i] = new_y[step];
             }
         } else {
             #pragma unroll 1
