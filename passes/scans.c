@@ -6,7 +6,6 @@ typedef struct {
     PointsTo *points_to;
     VariableSet needed; /* variables and roots */
     Map kept;           /* statements */
-    bool changed;
 } Slicer;
 
 static bool need_inputs(void *state, Expr *expr)
@@ -14,10 +13,10 @@ static bool need_inputs(void *state, Expr *expr)
     Slicer *slicer = state;
     Module *module = slicer->points_to->module;
     if (expr->variable)
-        slicer->changed |= set_add(module, &slicer->needed, expr->variable);
+        set_add(module, &slicer->needed, expr->variable);
     Variables roots = expr->type->kind == TYPE_POINTER ? pointer_roots(slicer->points_to, expr) : (Variables){0};
     EACH (Variable, root, roots)
-        slicer->changed |= set_add(module, &slicer->needed, root);
+        set_add(module, &slicer->needed, root);
     return false;
 }
 
@@ -30,22 +29,20 @@ static bool defines_needed(Slicer *slicer, Stmt *stmt)
 
 static bool mark_block(Slicer *slicer, Block block, bool matters_after);
 
+/* One turn feeds the next, so this repeats until nothing more is needed. */
 static bool mark_loop(Slicer *slicer, Stmt *loop)
 {
-    bool changed_before = slicer->changed, kept = false;
-    do {
-        changed_before |= slicer->changed;
-        slicer->changed = false;
+    for (bool kept = map_get(&slicer->kept, loop);;) {
+        size_t needed_before = slicer->needed.list.count;
+        bool was_kept = kept;
         if (kept)
             ir_search_own_exprs(loop, need_inputs, slicer);
-        bool was_kept = kept;
         kept |= mark_block(slicer, loop->advance, kept);
         kept |= mark_block(slicer, loop->body, kept);
         kept |= mark_block(slicer, loop->init, kept);
-        slicer->changed |= kept != was_kept;
-    } while (slicer->changed);
-    slicer->changed = changed_before;
-    return kept;
+        if (kept == was_kept && slicer->needed.list.count == needed_before)
+            return kept;
+    }
 }
 
 /* Works backwards, so that a store after the last load that matters is left out. A jump is kept if it could skip

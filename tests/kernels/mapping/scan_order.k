@@ -38,7 +38,9 @@ kernel long scan_order(int n, inout int a[n], out long r[5][n], inout int ticket
     }
     parallel scan(+: t) for (int i = 0; i < n; i++) {
         parallel for (int j = 0; j < a[i] % 4; j++)
-            t += j;
+            for (int k = 0; k < 3; k++)
+                for (int rest = a[i]; rest > 0; rest /= 7)
+                    t += j + k;
         r[4][i] = t;
     }
     return s + t;
