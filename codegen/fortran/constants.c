@@ -94,18 +94,31 @@ static Expr *guard_constant(Constants *constants, Expr *expr)
     return is_logical ? expr : with_hidden(constants, expr, expr->left);
 }
 
+/* A value that Fortran knows and the IR does not, such as an element of a table, may be anything. */
+static bool is_known_to_fortran_alone(Constants *constants, Expr *expr)
+{
+    return is_constant_expression(constants->lowering, expr) && !ir_evaluate(constants->module, expr);
+}
+
+static bool may_seem_zero(Constants *constants, Expr *expr)
+{
+    return has_magnitude(constants->module, expr, 0, 0) || is_known_to_fortran_alone(constants, expr);
+}
+
 /* An operand that is refused whatever the other one is. */
-static Expr *refused_operand(Module *module, const Expr *expr)
+static Expr *refused_operand(Constants *constants, const Expr *expr)
 {
     if (ir_is_builtin(expr, BUILTIN_FMOD))
-        return has_magnitude(module, expr->arguments.items[1], 0, 0) ? expr->arguments.items[1] : NULL;
+        return may_seem_zero(constants, expr->arguments.items[1]) ? expr->arguments.items[1] : NULL;
     if (expr->kind != EXPR_BINARY)
         return NULL;
     if (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER)
-        return type_is_integer(expr->type) && has_magnitude(module, expr->right, 0, 0) ? expr->right : NULL;
-    const Expr *count =
-        expr->op == OP_SHIFT_LEFT || expr->op == OP_SHIFT_RIGHT ? ir_evaluate(module, expr->right) : NULL;
-    return count && (uint64_t)count->integer >= 8 * type_size(expr->type) ? expr->right : NULL;
+        return type_is_integer(expr->type) && may_seem_zero(constants, expr->right) ? expr->right : NULL;
+    if (expr->op != OP_SHIFT_LEFT && expr->op != OP_SHIFT_RIGHT)
+        return NULL;
+    const Expr *count = ir_evaluate(constants->module, expr->right);
+    bool is_too_far = count && (uint64_t)count->integer >= 8 * type_size(expr->type);
+    return is_too_far || is_known_to_fortran_alone(constants, expr->right) ? expr->right : NULL;
 }
 
 /* ---- Subscripts ---- */
@@ -148,7 +161,7 @@ static bool seems_outside(Constants *constants, const Expr *element)
             (is_outside_at(module, element->right, extent, loop, loop->first) ||
              is_outside_at(module, element->right, extent, loop, last_value(module, loop))))
             return true;
-    return is_outside(module, element->right, extent);
+    return is_outside(module, element->right, extent) || is_known_to_fortran_alone(constants, element->right);
 }
 
 /* ---- The walk ---- */
@@ -158,7 +171,7 @@ static Expr *guard_expr(void *state, Expr *expr)
     Constants *constants = state;
     if (expr->kind == EXPR_INDEX)
         return seems_outside(constants, expr) ? with_hidden(constants, expr, expr->right) : expr;
-    Expr *operand = refused_operand(constants->module, expr);
+    Expr *operand = refused_operand(constants, expr);
     if (operand)
         return with_hidden(constants, expr, operand);
     bool computes =
