@@ -190,10 +190,11 @@ static const char *opencl_builtin(Printer *printer, const Expr *call, const Type
             type_size(type) == 8 ? arena_format(printer->arena, "atom%s", builtin->name + 6) : builtin->name;
         return atomic_function(printer, call, type_is_real(type) ? NULL : native);
     }
-    /* min and max are undefined for infinities, and the other two give an unsigned or a wide result. */
+    /* min and max are undefined for infinities. */
     if ((id == BUILTIN_MIN || id == BUILTIN_MAX) && type_is_real(type))
         return id == BUILTIN_MIN ? "fmin" : "fmax";
-    return id == BUILTIN_POPCOUNT || id == BUILTIN_ABS ? snippet_name(printer, builtin, type) : builtin->opencl;
+    bool differs_from_c = id == BUILTIN_POPCOUNT || id == BUILTIN_ABS || id == BUILTIN_ILOGB;
+    return differs_from_c ? snippet_name(printer, builtin, type) : builtin->opencl;
 }
 
 static const char *opencl_thread_place(Printer *printer, const Builtin *builtin, int axis)

@@ -73,6 +73,13 @@ static void leave_for_host(Module *module, Expr *call, Expr *failure, Block *out
                  ir_builtin(module, BUILTIN_ATOMIC_MAX, status->type, arguments));
 }
 
+/* With no value, compilers would warn that a failed call leaves it unset. */
+static void declare_receiver(Module *module, Block *out, Variable *variable)
+{
+    variable->is_const = false;
+    ir_add_declare(module, out, variable, ir_zero(module, variable->type));
+}
+
 static void try_call(Module *module, const Stmt *stmt, Block *out)
 {
     Exprs arguments = ir_exprs(module, stmt->value->arguments.count, stmt->value->arguments.items);
@@ -83,13 +90,12 @@ static void try_call(Module *module, const Stmt *stmt, Block *out)
         /* A pointer may differ from the result in its const, and then so would their addresses' types. */
         Expr *result = place && type_equal(place->type, type) ? place : NULL;
         if (stmt->variable) {
-            stmt->variable->is_const = false;
-            ir_add_declare(module, out, stmt->variable, NULL);
+            declare_receiver(module, out, stmt->variable);
         }
         if (!result) {
             result = ir_use(module, ir_temporary(module, type, "%s_result", callee->name));
             result->variable->space = callee->result_space;
-            ir_add_declare(module, out, result->variable, NULL);
+            declare_receiver(module, out, result->variable);
         }
         PUSH(module->arena, arguments, ir_address(module, result));
         ir_add_value(module, out, STMT_TRY, ir_call(module, callee, arguments));

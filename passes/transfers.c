@@ -46,7 +46,7 @@ static Expr *atomic_result(Module *module, const Expr *call, Expr *old)
     }
 }
 
-/* Serial code needs no atomics. */
+/* Serial code needs no atomics, nor do a thread's own variables. */
 static Expr *add_plain_update(Module *module, Block *out, const Expr *call)
 {
     Expr *place = ir_dereference(module, call->arguments.items[0]), *old = add_constant(module, out, "old", place);
@@ -83,12 +83,29 @@ static void expose_accesses(void *module, Stmt *stmt, Block *out)
 
 /* ---- Loads and stores ---- */
 
+static bool has_device_root(Variables roots)
+{
+    EACH (Variable, root, roots)
+        if (is_argument_root(root) || root->on_device)
+            return true;
+    return false;
+}
+
+static void simplify_private_atomic(void *state, Stmt *stmt, Block *out)
+{
+    PointsTo *points_to = state;
+    const Expr *call = stmt->value;
+    if (call && call->builtin && call->builtin->family == BUILTIN_ATOMIC &&
+        !has_device_root(pointer_roots(points_to, call->arguments.items[0])))
+        expose_accesses(points_to->module, stmt, out);
+    else
+        ir_add(points_to->module, out, stmt);
+}
+
 static bool is_on_device(PointsTo *points_to, Expr *expr)
 {
-    if (!expr || (expr->kind != EXPR_INDEX && expr->kind != EXPR_MEMBER))
-        return false;
-    Variables roots = place_roots(points_to, expr);
-    return roots.count && (is_argument_root(roots.items[0]) || roots.items[0]->on_device);
+    return expr && (expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER) &&
+           has_device_root(place_roots(points_to, expr));
 }
 
 static bool must_stand_alone(void *points_to, Expr *expr)
@@ -135,6 +152,5 @@ void place_memory(Module *module, const PassOptions *options)
     }
     points_to = points_to_analyze(module);
     EACH (Function, function, module->functions)
-        if (!function->on_device)
-            ir_expand_stmts(&function->body, lower_access, points_to);
+        ir_expand_stmts(&function->body, function->on_device ? simplify_private_atomic : lower_access, points_to);
 }

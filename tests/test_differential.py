@@ -17,7 +17,9 @@ def variants(target):
     """CPU targets are also run without OpenMP, on the benchmark kernels."""
     for source in kernel_files():
         has_serial_form = target in ("c", "fortran") and source.parent == DOT.parent
-        for flag in ["-O0", "-O3"] + ["-fno-openmp"] * has_serial_form:
+        # nvcc is slow, and OpenCL runs the same mappings.
+        is_only_compiled = target == "cuda" and not targets.HAS_GPU and source != DOT
+        for flag in ["-O0"] * (not is_only_compiled) + ["-O3"] + ["-fno-openmp"] * has_serial_form:
             marks = [pytest.mark.smoke] if source == DOT and flag == "-O3" else []
             yield pytest.param(target, source, flag, id=f"{target}-{kernel_name(source)}{flag}", marks=marks)
 

@@ -14,6 +14,12 @@ static inline int $$($T x)
     return popcount(x);
 }
 
+//: ilogb
+static inline int $$($T x)
+{
+    return isnan(x) ? INT_MIN : ilogb(x);
+}
+
 //: atomic_load
 static inline $T $$($Sconst volatile $T *place)
 {

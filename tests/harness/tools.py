@@ -115,7 +115,7 @@ def kernel_files() -> list[Path]:
 
 def draws_warnings(path: Path) -> bool:
     """Whether the kernel says that it is questionable on purpose."""
-    return "// A C compiler warns of this source" in path.read_text(errors="replace")
+    return "// Compilers may warn of this" in path.read_text(errors="replace")
 
 
 def kernel_name(path: Path) -> str:

@@ -1,7 +1,7 @@
 // case: n=3 zero=0
 // case: n=300 zero=0
 // Constants that a Fortran compiler would refuse or warn of, if it were shown them.
-// A C compiler warns of this source, and so may of its translations.
+// Compilers may warn of this: gcc does of the source itself.
 static const int two = 2, none = 0;
 static const uint top = 0x80000000u;
 static const double third = 1.0 / 3, tiny = 1e-300;
@@ -51,7 +51,7 @@ kernel void constant_traps(int n, int zero, in int a[n], out double d[n][16], ou
         r[i][7] = s;
         char c = -128;
         short h = -32768;
-        r[i][8] = c * h + (a[i] == INT_MIN) + (INT_MAX - a[i]);
+        r[i][8] = (long)c * h + (a[i] == INT_MIN) + (INT_MAX - a[i]);
         switch (a[i] < 50 ? INT_MIN : INT_MAX) {
         case INT_MIN: r[i][9] = 1; break;
         case INT_MAX: r[i][9] = 2;

@@ -1,7 +1,7 @@
 // case: n=1
 // case: n=5
 // case: n=300
-// A C compiler warns of this source: a case label jumps past initialisers, whose values that path does not read.
+// Compilers may warn of this: a case label jumps past initialisers, whose values that path does not read.
 // Side effects in every position, objects that outlive their statement, and variables that have to move.
 typedef struct { int a, b; } Pair;
 typedef struct { int v[3]; Pair p; } Box;
