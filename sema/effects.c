@@ -192,14 +192,21 @@ static bool write_interferes(Interference *query, const Expr *place)
     return value_is_written(query, query->value);
 }
 
+static bool may_write_through(const Expr *call, size_t position)
+{
+    return call->arguments.items[position]->type->kind == TYPE_POINTER &&
+           !(call->function && call->function->parameters.items[position]->type->to_const);
+}
+
 static bool stmt_interferes(void *state, Stmt *stmt)
 {
     Interference *query = state;
     if (--query->budget < 0 || (stmt->kind == STMT_ASSIGN && write_interferes(query, stmt->target)))
         return true;
-    if (stmt->value && stmt->value->kind == EXPR_CALL && !ir_is_pure_call(stmt->value))
-        EACH (Expr, argument, stmt->value->arguments)
-            if (argument->type->kind == TYPE_POINTER && write_interferes(query, pointee(argument)))
+    const Expr *call = stmt->value;
+    if (call && call->kind == EXPR_CALL && !ir_is_pure_call(call))
+        for (size_t i = 0; i < call->arguments.count; i++)
+            if (may_write_through(call, i) && write_interferes(query, pointee(call->arguments.items[i])))
                 return true;
     return false;
 }
