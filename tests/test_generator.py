@@ -46,7 +46,7 @@ def test_a_trial_notices_a_wrong_result():
 def test_the_reducer_keeps_only_what_is_needed():
     marked = generate(0, 8)
     whole = pieces.source(marked)
-    name = re.findall(r"\btotal_\d+", whole)[-1]
+    name = re.findall(r"\bsink_\d+", whole)[-1]
     reduced = Reducer(marked, lambda text: name in text).reduce()
     assert name in reduced
     assert len(reduced) < len(whole) / 10

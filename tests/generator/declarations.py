@@ -57,14 +57,14 @@ def define(scope: Scope, variable: Variable) -> str:
 
 
 def new_array(scope: Scope, type: Type, extents: list[Extent]) -> tuple[str, Variable]:
-    variable = array(scope.program.name("t" if extents else "v"), type, extents)
+    variable = array(scope.program.local_name("t" if extents else "v"), type, extents)
     return define(scope, variable), variable
 
 
 def new_variable(scope: Scope) -> tuple[str, Variable]:
     type = pick_type(scope)
     if scope.chance(0.15):
-        variable = Variable(scope.program.name("c"), scope.random.choice([INT, LONG]), small=True)
+        variable = Variable(scope.program.local_name("c"), scope.random.choice([INT, LONG]), small=True)
         return define(scope, variable), variable
     rank = scope.random.choice([0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3])
     text, variable = new_array(
@@ -95,7 +95,7 @@ def observe(scope: Scope, variable: Variable) -> str:
         loops, _, element = each_element(scope, variable)
         return optional(loops + fold(scope, expressions.place(scope, element)))
     loops, inner, element = each_element(scope, variable, "parallel ")
-    total = scope.program.name("total")
+    total = scope.program.local_name("total")
     position = " + ".join(counter.index.text for counter in inner.counters[len(scope.counters) :])
     loops = loops.replace("parallel", f"parallel reduce(+: {total})", 1)
     term = f"(2ul * ({position}) + 1) * {_bits(expressions.place(scope, element))}"

@@ -22,7 +22,7 @@ class Header:
 
 
 def plain(scope: Scope, extent: Extent) -> Header:
-    i = scope.program.name("i")
+    i = scope.program.local_name("i")
     counter = Counter(Value(i, INT, max(extent.counts), False), extent)
     return Header(i, INT, f"{i} = 0; {i} < {extent.text}; {i}++", counter)
 
@@ -58,7 +58,7 @@ def _forms(scope: Scope, i: str, type: Scalar, size: str) -> list[tuple[str, str
 def header(scope: Scope, extent: Extent) -> Header:
     if scope.chance(0.5):
         return plain(scope, extent)
-    i, most = scope.program.name("i"), max(extent.counts)
+    i, most = scope.program.local_name("i"), max(extent.counts)
     type = scope.random.choice([type for type in [*INTEGERS, INT, INT] if type.most > most + 8])
     control, index = scope.random.choice(_forms(scope, i, type, extent.text))
     return Header(i, type, f"{i} = {control}", Counter(Value(index, type.promoted, most, False), extent))

@@ -48,7 +48,7 @@ def _arguments(scope: Scope, helper: Helper, writable: list[Variable]) -> str | 
 def _reference_to(scope: Scope, variable: Variable, writable: bool) -> Variable:
     variable = scope.random.choice(_parts(variable))
     rank = scope.random.choice([rank for rank in (0, 1, 1, 1, 2, 2) if variable.has_rows(rank)])
-    name, extents = scope.program.name("r"), variable.extents[len(variable.extents) - rank :]
+    name, extents = scope.program.local_name("r"), variable.extents[len(variable.extents) - rank :]
     reference = array(name, variable.type, list(extents), writable and not variable.small)
     return reference if rank else replace(reference, path=f"(*{name})")
 
@@ -76,11 +76,11 @@ def _define(caller: Scope, result: Type | None, writable: list[Variable]) -> Hel
     references += [
         _reference_to(caller, v, False) for v in random.sample(others, min(len(others), random.randrange(3)))
     ]
-    values = [Variable(program.name("x"), declarations.pick_type(caller)) for _ in range(random.randrange(3))]
+    values = [Variable(program.local_name("x"), declarations.pick_type(caller)) for _ in range(random.randrange(3))]
     # A light helper suits more callers.
     least = random.choice([1, MOST_RUNS // 80, MOST_RUNS // 8])
     runs = tuple(max(count, least) for count in caller.runs)
-    sink = Variable(program.name("hash"), ULONG)
+    sink = Variable(program.local_name("hash"), ULONG)
     scope = Scope(program, [*program.tables, sink, *values, *references], sink, runs=runs, depth=2)
     scope.call_depth, scope.jumps = caller.call_depth + 1, [lambda at: _return(at, result, sink)]
     body = f"ulong {sink.name} = 1;\n{statements.block(scope)}"
@@ -133,5 +133,5 @@ def call(scope: Scope) -> str:
     text, helper = found
     if not helper.result or scope.chance(0.2):
         return f"{text};\n"
-    variable = Variable(scope.program.name("v"), helper.result)
+    variable = Variable(scope.program.local_name("v"), helper.result)
     return f"{variable.declaration()} = {text};\n{declarations.observe(scope, variable)}"

@@ -49,27 +49,31 @@ def _add_scan(loop: Loop, scope: Scope, inner: Scope) -> None:
     """Its updates come first, so that they cannot depend on what reads it."""
     shared = sharing.scan(scope)
     _share(loop, shared)
-    variable, name = shared.variables[0], scope.program.name("before")
+    variable, name = shared.variables[0], scope.program.local_name("before")
     loop.first += optional(f"const {variable.type.name} {name} = {variable.name};\n")
+    if scope.chance(0.6):
+        loop.first += statements.block(replace(inner, updates=[*inner.updates, shared.update, shared.update]))
     update = shared.update(inner)
     loop.first += optional(f"if ({expressions.condition(inner)}) {{\n{update}}}\n" if scope.chance(0.4) else update)
-    for seen in (replace(variable, writable=False), Variable(name, variable.type, writable=False)):
+    for seen in (replace(variable, writable=False, is_scanned=True), Variable(name, variable.type, writable=False)):
         loop.last += declarations.observe(inner, seen)
         inner.variables.append(seen)
 
 
 def _add_compaction(loop: Loop, scope: Scope, inner: Scope) -> None:
-    type, count = scope.random.choice(SCALARS), scope.program.name("count")
+    type, count = scope.random.choice(SCALARS), scope.program.local_name("count")
     text, kept = declarations.new_array(scope, type, [inner.counters[-1].extent])
     loop.before += optional(text) + optional(f"int {count} = 0;\n", count)
     loop.clauses += optional(f"scan(+: {count}) ", count)
+    if scope.chance(0.4):
+        loop.first += statements.block(inner, 2)
     store = f"{kept.name}[{count}++] = {expressions.initializer(inner, type)};\n"
     loop.first += optional(f"if ({expressions.condition(inner)}) {store}")
     loop.results += [kept, Variable(count, INT)]
 
 
 def _add_outer_private(loop: Loop, inner: Scope) -> None:
-    variable = Variable(inner.program.name("own"), declarations.pick_type(inner))
+    variable = Variable(inner.program.local_name("own"), declarations.pick_type(inner))
     loop.before += optional(f"{variable.declaration()};\n", variable.name)
     loop.first += optional(f"{variable.name} = {declarations.whole_value(inner, variable.type)};\n", variable.name)
     inner.variables.append(variable)
@@ -77,7 +81,7 @@ def _add_outer_private(loop: Loop, inner: Scope) -> None:
 
 def _add_features(loop: Loop, scope: Scope, inner: Scope) -> None:
     random = scope.random
-    if scope.chance(0.25):
+    if scope.chance(0.35):
         random.choice([_add_scan, _add_compaction])(loop, scope, inner)
     for _ in range(random.choice([0, 1, 1, 2, 3])):
         shared = random.choice([sharing.reduction] * 5 + [sharing.atomic] * 2 + [sharing.arg_extreme, sharing.flags])(

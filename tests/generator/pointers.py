@@ -5,12 +5,20 @@ from __future__ import annotations
 from dataclasses import replace
 
 from generator import declarations, expressions, headers, statements
+from generator.pieces import optional
 from generator.scope import HOLE, Scope, Variable, fixed, times
 from generator.types import INT, UCHAR, UINT, Scalar
 
 
 def _pointee(variable: Variable) -> str:
     return ("" if variable.writable else "const ") + variable.type.name
+
+
+def _moved(scope: Scope, type: str, pointer: str, distance: str) -> str:
+    """`pointer + distance`, from a helper."""
+    name = scope.program.name("moved")
+    scope.program.definitions.append(optional(f"static {type} *{name}({type} *p, int by) {{ return p + by; }}\n"))
+    return f"{name}({pointer}, {distance})"
 
 
 def _view(scope: Scope, variable: Variable, p: str) -> tuple[str, Variable]:
@@ -31,6 +39,8 @@ def _view(scope: Scope, variable: Variable, p: str) -> tuple[str, Variable]:
         if row.type in (INT, UINT) and size.isdigit() and int(size) < 9 and scope.chance(0.5):
             view = replace(row, path=f"{p}[@]", type=UCHAR, extents=(fixed(4 * int(size)),))
             return f"{_pointee(view)} *{p} = ({_pointee(view)} *){base};\n", view
+        if scope.chance(0.2):
+            return f"{type} *{p} = {_moved(scope, type, base, size)};\n", replace(row, path=f"{p}[-1 - (int)(@)]")
         forms = [
             (f"{base}", f"{p}[@]"),
             (f"&{base}[0]", f"(*({p} + (@)))"),
@@ -44,11 +54,11 @@ def _view(scope: Scope, variable: Variable, p: str) -> tuple[str, Variable]:
 
 
 def through_pointer(scope: Scope) -> str:
-    candidates = [variable for variable in scope.variables[-8:] if variable != scope.sink]
+    candidates = [variable for variable in scope.variables[-8:] if variable != scope.sink and not variable.is_scanned]
     if not candidates:
         return ""
     variable = scope.random.choice(candidates)
-    text, view = _view(scope, variable, scope.program.name("p"))
+    text, view = _view(scope, variable, scope.program.local_name("p"))
     inner = scope.without(variable)
     inner.variables.append(view)
     return f"{{\n{text}{statements.block(inner)}}}\n"
@@ -62,7 +72,7 @@ def swapping(scope: Scope) -> str:
     type = declarations.pick_type(scope)
     type = type if isinstance(type, Scalar) else INT
     (first, a), (second, b) = (declarations.new_array(scope, type, [extent]) for _ in range(2))
-    p, q, old = (scope.program.name(stem) for stem in ("p", "q", "old"))
+    p, q, old = (scope.program.local_name(stem) for stem in ("p", "q", "old"))
     header = headers.header(scope, steps)
     inner = replace(scope.counting(header.counter), jumps=[])
     inner.variables += [replace(a, path=f"{p}[{HOLE}]", writable=False), replace(a, path=f"{q}[{HOLE}]")]
@@ -83,7 +93,7 @@ def walking(scope: Scope) -> str:
         return ""
     variable = scope.random.choice(rows)
     row = expressions.element(scope, variable, keep=1)
-    p, start = scope.program.name("p"), scope.program.name("start")
+    p, start = scope.program.local_name("p"), scope.program.local_name("start")
     inner = statements.loop_scope(replace(scope.without(variable), runs=times(scope.runs, row.extents[0])))
     inner.variables += [Variable(f"{p}_at", INT, writable=False), replace(row, path=f"(*{p})", extents=())]
     test = f"{p} {scope.random.choice(['<', '!='])} {start} + {row.extents[0].text}"

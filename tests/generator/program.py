@@ -11,6 +11,12 @@ from generator.types import INT, SCALARS, ULONG, Member, Struct
 
 KERNEL = "generated"
 SIZES = [Variable(name, INT, writable=False, small=True) for name in "nmk"]
+# Those that kcc makes up itself, or that mean something in a target's language.
+AWKWARD_NAMES = """
+    i I i_2 i_index j N M K _x part parts part_start first last lane lanes step rest rank width grid group groups
+    thread_x context status result chosen holds old value element stored count size mod merge iand real kind shape
+    huge end local global half private class new this threadIdx dim3 uint2 barrier dot select
+"""
 
 Parameters = list[tuple[str, Variable]]
 
@@ -42,6 +48,7 @@ def _section(program: Program, inputs: Parameters) -> tuple[str, Parameters]:
     shapes = [random.choice([[N], [N], [M], [N, K], [M, M], [K, M, fixed(4)]]) for _ in range(random.randrange(3))]
     outputs = [("inout ", sink)] + [("inout ", array(program.name("a"), random.choice(SCALARS), s)) for s in shapes]
     variables = [*SIZES, *program.tables, *(variable for _, variable in inputs + outputs)]
+    program.awkward_names = AWKWARD_NAMES.split()
     program.fuel = random.choice([0, 2, 4, 6])
     scope = Scope(program, variables, sink, outputs=outputs)
     form = random.choice(["block", "block", "static", "kernel"])

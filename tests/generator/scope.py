@@ -58,6 +58,7 @@ class Variable:
     extents: tuple[Extent, ...] = ()
     writable: bool = True
     small: bool = False  # a signed integer that only gets small values, and so can count without overflow
+    is_scanned: bool = False  # so no pointer variable may reach it
 
     def at(self, dimension: int, subscript: str) -> Variable:
         parts = self.path.split(HOLE)
@@ -107,10 +108,16 @@ class Program:
     definitions: list[str] = field(default_factory=list)
     fuel: int = 0  # how many more compound statements the section may have
     names: int = 0
+    awkward_names: list[str] = field(default_factory=list)  # that the section has yet to use
 
     def name(self, stem: str) -> str:
         self.names += 1
         return f"{stem}_{self.names}"
+
+    def local_name(self, stem: str) -> str:
+        if self.awkward_names and self.random.random() < 0.3:
+            return self.awkward_names.pop(self.random.randrange(len(self.awkward_names)))
+        return self.name(stem)
 
 
 Maker = Callable[["Scope"], str]

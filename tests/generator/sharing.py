@@ -96,7 +96,7 @@ def arg_extreme(scope: Scope) -> Shared:
     (first, best), (second, where) = (declarations.new_array(scope, each, []) for each in (type, INT))
 
     def update(inner: Scope) -> str:
-        e, index = inner.program.name("e"), inner.random.choice(inner.counters).index.text
+        e, index = inner.program.local_name("e"), inner.random.choice(inner.counters).index.text
         take = f"{best.name} = {e};\n{where.name} = {index};\n"
         return f"{type.name} {e} = {_operand(inner, op, type)};\nif ({e} {beats} {best.name}) {{\n{take}}}\n"
 

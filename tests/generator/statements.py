@@ -57,7 +57,7 @@ def _for(scope: Scope) -> str:
 
 
 def _uncounted_loop(scope: Scope) -> str:
-    i, (extent,) = scope.program.name("w"), scope.pick_extents(1)
+    i, (extent,) = scope.program.local_name("w"), scope.pick_extents(1)
     inner, size = scope.counting(Counter(Value(i, INT, max(extent.counts), False), extent)), extent.text
     body, test = block(loop_scope(inner)), expressions.condition(expressions.with_effects(inner))
     step = expressions.assignment(inner, expressions.place(inner, scope.random.choice(scope.writable())), 1)
