@@ -46,8 +46,10 @@ static bool add_expr(void *state, Expr *expr)
 static bool add_stmt(void *state, Stmt *stmt)
 {
     Effects *effects = state;
-    if (stmt->variable)
+    if (stmt->variable) {
         set_add(effects->points_to->module, &effects->declared, stmt->variable);
+        effects->has_heap_array |= needs_heap(stmt->variable);
+    }
     if (stmt->kind == STMT_ASSIGN)
         add_written(effects, place_roots(effects->points_to, stmt->target));
     if (stmt->kind == STMT_ASSIGN && stmt->target->type->kind == TYPE_POINTER &&
@@ -55,7 +57,6 @@ static bool add_stmt(void *state, Stmt *stmt)
         PUSH(effects->points_to->module->arena, effects->junctions, stmt->target);
     effects->has_loop |= ir_is_loop(stmt);
     effects->has_parallel_loop |= ir_is_parallel(stmt);
-    effects->has_heap_array |= stmt->kind == STMT_DECLARE && needs_heap(stmt->variable);
     effects->has_assertion |= stmt->kind == STMT_ASSERT;
     effects->has_launch |= stmt->kind == STMT_LAUNCH;
     return ir_search_own_exprs(stmt, add_expr, effects);

@@ -53,13 +53,14 @@ static Stmt *nested_loop(const Grid *grid, const Stmt *outer)
 /* Of a nest deeper than the grid, the middle levels stay serial. */
 static void choose_axes(Grid *grid)
 {
-    Block nest = {0};
-    for (Stmt *loop = grid->loop; loop; loop = nested_loop(grid, loop))
-        ir_add(grid->module, &nest, loop);
-    grid->axis_count = nest.count < AXES ? (int)nest.count : AXES;
-    grid->axes[0].loop = LAST(nest);
-    for (int axis = 1; axis < grid->axis_count; axis++)
-        grid->axes[axis].loop = nest.items[grid->axis_count - 1 - axis];
+    grid->axes[0].loop = grid->loop;
+    grid->axis_count = 1;
+    for (Stmt *inner; (inner = nested_loop(grid, grid->axes[0].loop));) {
+        if (grid->axis_count < AXES)
+            for (int axis = grid->axis_count++; axis > 0; axis--)
+                grid->axes[axis] = grid->axes[axis - 1];
+        grid->axes[0].loop = inner;
+    }
 }
 
 static bool is_too_long(void *budget, Expr *expr)

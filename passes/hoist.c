@@ -98,7 +98,7 @@ static bool value_may_stay(const Stmt *stmt)
 {
     if (is_conditional(stmt->value))
         return false;
-    if (stmt->kind == STMT_ASSIGN)
+    if (stmt->kind == STMT_ASSIGN && stmt->target)
         return stmt->target->kind == EXPR_VARIABLE || (stmt->value->function && stmt->value->function->can_fail);
     return stmt->kind == STMT_DECLARE ||
            (stmt->value->kind == EXPR_CALL &&

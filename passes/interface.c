@@ -23,7 +23,7 @@ static bool covers_array(Module *module, Expr *place, const Variable *array, Blo
         EACH (Stmt, loop, loops)
             if (loop->variable == place->right->variable)
                 found = loop;
-        if (!found || !dimension->extent || !map_add(module->arena, &used, found) ||
+        if (!found || !dimension || !dimension->extent || !map_add(module->arena, &used, found) ||
             !counts_through(found, dimension->extent, module))
             return false;
     }

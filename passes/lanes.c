@@ -49,8 +49,8 @@ static Expr *lane_of(Module *module, Variable *partials, const Stmt *lanes, int 
 static Variables add_partials(Module *module, Block *block, Reductions reductions, int lanes)
 {
     Variables partials = {0};
-    EACH (Reduction, reduction, reductions) {
-        const Variable *variable = reduction->variable;
+    for (size_t i = 0; i < reductions.count; i++) {
+        const Variable *variable = reductions.items[i]->variable;
         const Type *type = type_array(module, variable->type, ir_int(module, lanes));
         PUSH(module->arena, partials, ir_temporary(module, type, "%s_lanes", variable->name));
         ir_add_declare(module, block, LAST(partials), NULL);

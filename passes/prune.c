@@ -43,7 +43,8 @@ static bool is_dead(const Pruner *pruner, const Stmt *stmt)
     case STMT_DECLARE:
         return !is_read(pruner, stmt->variable);
     case STMT_ASSIGN:
-        return ir_holder(stmt->target) && !is_read(pruner, ir_holder(stmt->target));
+        return ir_equal(stmt->target, stmt->value) ||
+               (ir_holder(stmt->target) && !is_read(pruner, ir_holder(stmt->target)));
     case STMT_EVALUATE:
         return !has_effect(stmt->value);
     case STMT_IF:

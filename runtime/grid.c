@@ -46,7 +46,7 @@ krt_grid krt_grid_cover(const krt_call *call, int64_t x, int64_t y, int64_t z, i
         grid.threads[axis] = (size_t)threads;
         grid.groups[axis] = (size_t)groups;
         threads_left /= threads;
-        groups_left /= groups;
+        groups_left /= at_least_one((int64_t)groups);
     }
     return grid;
 }

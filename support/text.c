@@ -4,11 +4,11 @@
 
 static void reserve(Text *text, size_t extra)
 {
-    if (text->length + extra < text->capacity)
+    if (text->bytes && text->length + extra < text->capacity)
         return;
     text->capacity = 2 * text->length + extra + 32;
     char *grown = arena_allocate(text->arena, text->capacity);
-    text->bytes = text->length ? memcpy(grown, text->bytes, text->length) : grown;
+    text->bytes = text->bytes ? memcpy(grown, text->bytes, text->length) : grown;
 }
 
 Text text_create(Arena *arena)
