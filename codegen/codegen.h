@@ -10,6 +10,7 @@
 typedef struct {
     int optimize;
     bool contract, fast_math;
+    bool wants_device;      /* OpenCL gives its device code in any case */
     const char *dump_after; /* null, a pass's name, or "all" */
     FILE *dump_stream;
 } GenerateOptions;

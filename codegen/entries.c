@@ -292,7 +292,7 @@ static void print_entry(Entry entry)
     const char *prefix = need(printer, "KCC_ENTRY"), *name = exported;
     print_blank_line(printer);
     /* CUDA's headers, for one, declare a `norm` of their own. */
-    bool is_renamed = printer->dialect->is_cxx && is_taken_at_file_scope(printer->namer, exported);
+    bool is_renamed = printer->dialect->is_cxx && is_taken_at_file_scope(exported);
     const char *text = heading(&entry, is_renamed ? arena_format(printer->arena, "kcc_entry_%s", name) : name);
     if (is_renamed)
         print_line(printer, "%s %s __asm__(\"%s\");", prefix, text, exported);

@@ -108,6 +108,9 @@ bool print_cuda_target(const Lowered *lowered, Generated *generated)
     print_queue_interface(&printer, lowered);
     generated->source = finish_file(&printer, entries, "");
 
+    if (!lowered->options->wants_device)
+        return true;
+
     /* With no host code to launch them, static kernels would be unused. */
     Dialect alone = cuda_dialect;
     alone.launched += strlen("static ");

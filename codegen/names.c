@@ -24,30 +24,24 @@ static bool is_builtin_name(const char *name)
 {
     const Builtin *builtin;
     for (size_t i = 0; (builtin = builtin_at(i)); i++) {
+        if (*name != *builtin->name || builtin->family > BUILTIN_GENERIC || !starts_with(name, builtin->name))
+            continue;
         const char *rest = name + strlen(builtin->name);
-        if (builtin->family <= BUILTIN_GENERIC && starts_with(name, builtin->name) &&
-            (!*rest || strcmp(rest, "f") == 0))
+        if (!*rest || strcmp(rest, "f") == 0)
             return true;
     }
     return false;
 }
 
-static bool is_keyword(Namer *namer, const char *text)
+static bool is_keyword(const char *name)
 {
-    Name name = intern(namer->module->context, text);
-    const void *answer = map_get(&namer->is_keyword, name);
-    if (!answer) {
-        bool yes = is_builtin_name(name) || name_is_cxx_keyword(name) ||
-                   word_list_has(embedded_file_find(codegen_files, "keywords.txt")->text, name);
-        answer = yes ? (const void *)name : namer;
-        map_put(namer->module->arena, &namer->is_keyword, name, answer);
-    }
-    return answer == name;
+    return is_builtin_name(name) || name_is_cxx_keyword(name) ||
+           word_list_has(embedded_file_find(codegen_files, "keywords.txt")->text, name);
 }
 
-bool is_taken_at_file_scope(Namer *namer, const char *name)
+bool is_taken_at_file_scope(const char *name)
 {
-    return is_keyword(namer, name) || has_reserved_prefix(name) || *name == '_' || name_is_libc_symbol(name) ||
+    return is_keyword(name) || has_reserved_prefix(name) || *name == '_' || name_is_libc_symbol(name) ||
            word_list_has(embedded_file_find(codegen_files, "declared.txt")->text, name);
 }
 
@@ -71,8 +65,18 @@ static const char *made_legal(Namer *namer, const char *name, bool at_file_scope
     if (has_reserved_prefix(name) || (*name == '_' && (at_file_scope || !islower((unsigned char)name[1]))) ||
         starts_with(name, "_cl_"))
         return arena_format(arena, "my%s%s", *name == '_' ? "" : "_", name);
-    bool is_taken = at_file_scope ? is_taken_at_file_scope(namer, name) : is_keyword(namer, name);
+    bool is_taken = at_file_scope ? is_taken_at_file_scope(name) : is_keyword(name);
     return is_taken ? arena_format(arena, "%s_", name) : name;
+}
+
+static const char *legal_local_name(Namer *namer, Name wanted)
+{
+    const char *name = map_get(&namer->legal, wanted);
+    if (!name) {
+        name = made_legal(namer, wanted, false);
+        map_put(namer->module->arena, &namer->legal, wanted, name);
+    }
+    return name;
 }
 
 static void set_visible(Namer *namer, Name name, bool visible)
@@ -83,7 +87,7 @@ static void set_visible(Namer *namer, Name name, bool visible)
 static Name choose(Namer *namer, const void *thing, const char *wanted, bool at_file_scope, bool gives_way)
 {
     Context *context = namer->module->context;
-    const char *stem = made_legal(namer, wanted, at_file_scope);
+    const char *stem = at_file_scope ? made_legal(namer, wanted, true) : legal_local_name(namer, wanted);
     Name name = intern(context, stem);
     for (int number = 2;
          map_get(&namer->visible, name) || ((gives_way || name != wanted) && map_get(&namer->users, name)); number++)
@@ -188,7 +192,7 @@ static bool has_field(const Type *holder, const char *name)
 
 const char *field_name(Namer *namer, const Type *holder, const Field *field)
 {
-    const char *name = made_legal(namer, field->name, false);
+    const char *name = legal_local_name(namer, field->name);
     while (name != field->name && has_field(holder, name))
         name = arena_format(namer->module->arena, "%s_", name);
     return name;

@@ -40,10 +40,10 @@ const char *atomic_function(Printer *printer, const Expr *call, const char *nati
 /* No name hides another, and each stays what the user wrote unless a target or an earlier name has taken it. */
 typedef struct {
     Module *module;
-    Map chosen;     /* for variables, functions and structs */
-    Map visible;    /* names */
-    Map users;      /* names that the user gave to variables of this function */
-    Map is_keyword; /* a cache: the name, or the namer itself for no */
+    Map chosen;  /* for variables, functions and structs */
+    Map visible; /* names */
+    Map users;   /* names that the user gave to variables of this function */
+    Map legal;   /* a cache: how each wanted name is spelt for a local */
     Strings locals;
 } Namer;
 
@@ -55,7 +55,7 @@ void namer_end_scope(Namer *namer, size_t local_count); /* forgets all but the f
 const char *printed_name(const Namer *namer, const void *thing);
 const char *field_name(Namer *namer, const Type *holder, const Field *field);
 /* Whether a toolchain's headers may have declared this name. */
-bool is_taken_at_file_scope(Namer *namer, const char *name);
+bool is_taken_at_file_scope(const char *name);
 
 /* ---- Snippets: supporting code, kept in codegen/snippets and copied where it is used ---- */
 

@@ -90,7 +90,7 @@ static bool run_passes(Module *module, const Target *target, const GenerateOptio
         pass->run(module, &pass_options);
         if (module->context->diagnostics.error_count > errors_before)
             return false;
-        ir_sort_functions(module);
+
         if (dumps_after(options, pass)) {
             Text text = text_create(module->arena);
             ir_dump(module, &text);

@@ -20,6 +20,7 @@ static bool generate_code(Driver *driver, Module *module, Input *input)
         .optimize = options->optimize,
         .contract = options->contract,
         .fast_math = options->fast_math,
+        .wants_device = options->stage == STAGE_DEVICE,
         .dump_after = options->dump_after,
         .dump_stream = stderr,
     };

@@ -248,6 +248,6 @@ void map_to_grids(Module *module, const PassOptions *options)
         if (function->on_device)
             make_serial(function->body);
     map_outermost_loops(module, options, split_if_needed);
-    ir_sort_functions(module);
+
     map_outermost_loops(module, options, map_loop);
 }

@@ -52,6 +52,7 @@ void map_outermost_loops(Module *module, const PassOptions *options, LoopMapper 
         if (!function->on_device)
             map_block(&mapper, &function->body, map_loop, count_outermost_loops(function->body) > 1);
     }
+    ir_sort_functions(module);
 }
 
 static bool make_loop_serial(void *state, Stmt *stmt)

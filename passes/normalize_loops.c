@@ -142,4 +142,6 @@ void normalize_loops(Module *module, const PassOptions *options)
     Mapper mapper = {.module = module, .options = options, .points_to = points_to_analyze(module)};
     EACH (Function, function, module->functions)
         normalize_block(&mapper, &function->body, false);
+    if (module->prelude)
+        ir_sort_functions(module);
 }

@@ -118,4 +118,5 @@ void offload_serial_loops(Module *module, const PassOptions *options)
         offload_in(&offloader, &function->body);
         ir_search_stmts(function->body, give_value, &offloader);
     }
+    ir_sort_functions(module);
 }

@@ -9,7 +9,7 @@ typedef struct {
     bool has_device; /* parallel loops become launches, rather than run on the CPU's threads */
 } PassOptions;
 
-/* A pass that refuses the program reports an error to the module's context. */
+/* A pass that refuses the program reports an error to the module's context. One that makes functions sorts them in. */
 typedef void Pass(Module *module, const PassOptions *options);
 
 /* ---- For every target ---- */

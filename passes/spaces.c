@@ -175,4 +175,5 @@ void assign_address_spaces(Module *module, const PassOptions *options)
                 parameter->space = SPACE_GLOBAL;
         infer(&specializer, function);
     }
+    ir_sort_functions(module);
 }

@@ -35,9 +35,21 @@ static void *allocate_or_exit(size_t size)
     return memory;
 }
 
+static void *add_chunk(Arena *arena, size_t size)
+{
+    Chunk *chunk = allocate_or_exit(sizeof(Chunk) + size);
+    chunk->previous = arena->chunks;
+    arena->chunks = chunk;
+    return chunk->bytes;
+}
+
 Arena *arena_create(void)
 {
-    return allocate_or_exit(sizeof(Arena));
+    Arena *arena = allocate_or_exit(sizeof(Arena));
+    /* Many arenas never need more, and should not pay for a huge page. */
+    arena->left = CHUNK_SIZE / 128;
+    arena->next = add_chunk(arena, arena->left);
+    return arena;
 }
 
 void arena_destroy(Arena *arena)
@@ -48,14 +60,6 @@ void arena_destroy(Arena *arena)
         free(chunk);
     }
     free(arena);
-}
-
-static void *add_chunk(Arena *arena, size_t size)
-{
-    Chunk *chunk = allocate_or_exit(sizeof(Chunk) + size);
-    chunk->previous = arena->chunks;
-    arena->chunks = chunk;
-    return chunk->bytes;
 }
 
 /* Page faults would otherwise take half of a short compilation. */

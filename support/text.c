@@ -81,7 +81,9 @@ char *arena_format(Arena *arena, const char *format, ...)
 
 bool starts_with(const char *string, const char *prefix)
 {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
+    while (*prefix && *string == *prefix)
+        string++, prefix++;
+    return !*prefix;
 }
 
 bool ends_with(const char *string, const char *suffix)
