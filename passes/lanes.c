@@ -115,6 +115,24 @@ static void reduce_in_lanes(Module *module, Stmt *loop, Reductions reductions, B
     loop->remarks = (Remarks){0};
 }
 
+static bool is_more_than_arithmetic(void *state, Expr *expr)
+{
+    (void)state;
+    if (expr->kind == EXPR_BINARY)
+        return expr->op != OP_ADD && expr->op != OP_SUBTRACT && expr->op != OP_MULTIPLY;
+    return expr->kind != EXPR_INTEGER && expr->kind != EXPR_VARIABLE;
+}
+
+/* gfortran 12 crashes when it optimises the calls in the header of an OpenMP loop. */
+static void simplify_header(Module *module, Stmt *loop, Block *out)
+{
+    const char *name = loop->variable->name;
+    if (ir_search_expr(loop->first, is_more_than_arithmetic, NULL))
+        loop->first = add_constant(module, out, arena_format(module->arena, "%s_first", name), loop->first);
+    if (ir_search_expr(loop->bound, is_more_than_arithmetic, NULL))
+        loop->bound = add_constant(module, out, arena_format(module->arena, "%s_end", name), loop->bound);
+}
+
 static bool covers(Reductions reductions, const Variable *variable)
 {
     EACH (Reduction, reduction, reductions)
@@ -151,6 +169,8 @@ static void map_block(const Mapper *mapper, Block *block, Reductions enclosing)
             stmt->schedule = uses_lanes && !reductions.count ? SCHEDULE_LANES : SCHEDULE_SERIAL;
             stmt->reductions.count = 0;
         }
+        if (stmt->schedule == SCHEDULE_LANES)
+            simplify_header(module, stmt, &out);
         if (uses_lanes && reductions.count)
             reduce_in_lanes(module, stmt, reductions, &out);
         else
