@@ -281,6 +281,8 @@ bool ir_is_constant(const Expr *expr);
 bool ir_is_integer(const Expr *expr, int64_t value);
 bool ir_is_builtin(const Expr *expr, BuiltinId id);
 bool ir_is_pure_call(const Expr *call);
+bool ir_has_effect(const Expr *value); /* a call that is not pure; false for null */
+bool ir_is_zero(const Expr *value);    /* in every bit, so not -0.0 */
 bool ir_equal(const Expr *a, const Expr *b);
 /* The variable whose own storage holds `place`: a for a[i].x, but null if the path goes through a pointer. */
 Variable *ir_holder(const Expr *place);

@@ -23,6 +23,21 @@ bool ir_is_pure_call(const Expr *call)
     return call->builtin ? builtin_is_pure(call->builtin) : call->function->is_pure;
 }
 
+bool ir_has_effect(const Expr *value)
+{
+    return value && value->kind == EXPR_CALL && !ir_is_pure_call(value);
+}
+
+bool ir_is_zero(const Expr *expr)
+{
+    if (expr->kind != EXPR_AGGREGATE)
+        return ir_is_integer(expr, 0) || (expr->kind == EXPR_REAL && expr->real == 0 && !signbit(expr->real));
+    EACH (Expr, member, expr->arguments)
+        if (!ir_is_zero(member))
+            return false;
+    return true;
+}
+
 bool ir_equal(const Expr *a, const Expr *b)
 {
     if (a == b)

@@ -55,5 +55,6 @@ bool is_invariant(const Effects *effects, Expr *expr);
 
 /* Whether `expr` loads nothing and cannot trap, so that it may be evaluated where the source would not. */
 bool is_harmless(Expr *expr);
+ExprTest may_trap; /* of one node */
 
 #endif

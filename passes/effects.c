@@ -87,7 +87,7 @@ bool is_invariant(const Effects *effects, Expr *expr)
     return !ir_search_expr(expr, may_change, (void *)effects);
 }
 
-static bool may_trap(void *state, Expr *expr)
+bool may_trap(void *state, Expr *expr)
 {
     (void)state;
     if (expr->kind == EXPR_BINARY && (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER))

@@ -25,9 +25,8 @@ static bool is_repeatable(const Stmt *stmt, const Effects *inner)
     if (stmt->kind == STMT_NOTHING)
         return true;
     Expr *value = stmt->value;
-    return stmt->kind == STMT_DECLARE && value && stmt->variable->type->kind != TYPE_ARRAY &&
-           (value->kind != EXPR_CALL || ir_is_pure_call(value)) && !set_has(&inner->written, stmt->variable) &&
-           is_invariant(inner, value);
+    return stmt->kind == STMT_DECLARE && value && stmt->variable->type->kind != TYPE_ARRAY && !ir_has_effect(value) &&
+           !set_has(&inner->written, stmt->variable) && is_invariant(inner, value);
 }
 
 /* The parallel loop that ends the body, if all that comes before it may be done again by each of its threads. */

@@ -1,7 +1,5 @@
 #include "passes/analysis.h"
 
-#include <math.h>
-
 static void add_zeroing(Module *module, Block *block, Expr *place)
 {
     while (place->type->kind == TYPE_ARRAY) {
@@ -14,17 +12,10 @@ static void add_zeroing(Module *module, Block *block, Expr *place)
     ir_add_assign(module, block, place, ir_zero(module, place->type));
 }
 
-static bool is_zero(const Expr *value)
-{
-    if (value->kind == EXPR_REAL)
-        return value->real == 0 && !signbit(value->real);
-    return ir_is_integer(value, 0) || (value->kind == EXPR_AGGREGATE && !value->arguments.count);
-}
-
 static void add_stores(Module *module, Block *block, Expr *place, Expr *value)
 {
     if (place->type->kind != TYPE_ARRAY) {
-        if (!is_zero(value))
+        if (!ir_is_zero(value))
             ir_add_assign(module, block, place, value);
         return;
     }

@@ -74,7 +74,7 @@ static void move_declaration(void *state, Stmt *stmt, Block *out)
 static bool has_effect(void *state, Expr *expr)
 {
     (void)state;
-    return expr->kind == EXPR_CALL && !ir_is_pure_call(expr);
+    return ir_has_effect(expr);
 }
 
 static void move_in(Unifier *unifier, Function *function)

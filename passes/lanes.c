@@ -123,16 +123,6 @@ static bool is_more_than_arithmetic(void *state, Expr *expr)
     return expr->kind != EXPR_INTEGER && expr->kind != EXPR_VARIABLE;
 }
 
-/* gfortran 12 crashes when it optimises the calls in the header of an OpenMP loop. */
-static void simplify_header(Module *module, Stmt *loop, Block *out)
-{
-    const char *name = loop->variable->name;
-    if (ir_search_expr(loop->first, is_more_than_arithmetic, NULL))
-        loop->first = add_constant(module, out, arena_format(module->arena, "%s_first", name), loop->first);
-    if (ir_search_expr(loop->bound, is_more_than_arithmetic, NULL))
-        loop->bound = add_constant(module, out, arena_format(module->arena, "%s_end", name), loop->bound);
-}
-
 static bool covers(Reductions reductions, const Variable *variable)
 {
     EACH (Reduction, reduction, reductions)
@@ -169,8 +159,9 @@ static void map_block(const Mapper *mapper, Block *block, Reductions enclosing)
             stmt->schedule = uses_lanes && !reductions.count ? SCHEDULE_LANES : SCHEDULE_SERIAL;
             stmt->reductions.count = 0;
         }
+        /* gfortran 12 crashes when it optimises the calls in the header of an OpenMP loop. */
         if (stmt->schedule == SCHEDULE_LANES)
-            simplify_header(module, stmt, &out);
+            settle_range_if(module, stmt, is_more_than_arithmetic, &out);
         if (uses_lanes && reductions.count)
             reduce_in_lanes(module, stmt, reductions, &out);
         else

@@ -83,13 +83,18 @@ Expr *add_value_before(Module *module, Block *block, Variable *variable)
                         ir_use(module, variable));
 }
 
-void settle_range(Module *module, Stmt *loop, Block *out)
+void settle_range_if(Module *module, Stmt *loop, ExprTest *must_move, Block *out)
 {
     const char *name = loop->variable->name;
-    if (!is_harmless(loop->first))
+    if (ir_search_expr(loop->first, must_move, NULL))
         loop->first = add_constant(module, out, arena_format(module->arena, "%s_first", name), loop->first);
-    if (!is_harmless(loop->bound))
+    if (ir_search_expr(loop->bound, must_move, NULL))
         loop->bound = add_constant(module, out, arena_format(module->arena, "%s_end", name), loop->bound);
+}
+
+void settle_range(Module *module, Stmt *loop, Block *out)
+{
+    settle_range_if(module, loop, may_trap, out);
 }
 
 Expr *iteration_count(Module *module, const Stmt *loop)

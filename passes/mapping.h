@@ -28,6 +28,8 @@ void map_outermost_loops(Module *module, const PassOptions *options, LoopMapper 
 void make_serial(Block block); /* every parallel loop in it */
 /* Moves a loop's first value and bound into constants before it, unless they are cheap to repeat. */
 void settle_range(Module *module, Stmt *loop, Block *out);
+/* The same, for whichever of the two holds an expression that `must_move`. */
+void settle_range_if(Module *module, Stmt *loop, ExprTest *must_move, Block *out);
 Expr *iteration_count(Module *module, const Stmt *loop); /* a long, which may be negative */
 Expr *add_constant(Module *module, Block *block, const char *name, Expr *value);
 /* A copy of the variable for a launch to start from, so that its own name is free there. */

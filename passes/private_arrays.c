@@ -86,7 +86,7 @@ static bool lift_stmt(void *state, Stmt *stmt)
         variable->storage = STORAGE_LOCAL;
         variable->type = type_pointer(module, variable->type->element, false);
         stmt->value = storage;
-    } else if (value && variable->type->kind != TYPE_ARRAY && (value->kind != EXPR_CALL || ir_is_pure_call(value))) {
+    } else if (value && variable->type->kind != TYPE_ARRAY && !ir_has_effect(value)) {
         map_put(module->arena, &lifter->values, variable, value);
     }
     return false;

@@ -18,15 +18,10 @@ static bool note_read(void *state, Expr *expr)
     return false;
 }
 
-static bool has_effect(const Expr *value)
-{
-    return value && value->kind == EXPR_CALL && !ir_is_pure_call(value);
-}
-
 static bool note_reads(void *state, Stmt *stmt)
 {
     Pruner *pruner = state;
-    pruner->assigned = stmt->kind == STMT_ASSIGN && !has_effect(stmt->value) ? ir_holder(stmt->target) : NULL;
+    pruner->assigned = stmt->kind == STMT_ASSIGN && !ir_has_effect(stmt->value) ? ir_holder(stmt->target) : NULL;
     ir_search_own_exprs(stmt, note_read, pruner);
     pruner->assigned = NULL;
     return false;
@@ -46,7 +41,7 @@ static bool is_dead(const Pruner *pruner, const Stmt *stmt)
         return ir_equal(stmt->target, stmt->value) ||
                (ir_holder(stmt->target) && !is_read(pruner, ir_holder(stmt->target)));
     case STMT_EVALUATE:
-        return !has_effect(stmt->value);
+        return !ir_has_effect(stmt->value);
     case STMT_IF:
     case STMT_BLOCK:
     case STMT_FOR:
@@ -61,7 +56,7 @@ static void drop_if_dead(void *state, Stmt *stmt, Block *out)
     Pruner *pruner = state;
     if (is_dead(pruner, stmt)) {
         pruner->changed = true;
-        if (!has_effect(stmt->value))
+        if (!ir_has_effect(stmt->value))
             return;
         stmt->kind = STMT_EVALUATE;
         stmt->variable = NULL;

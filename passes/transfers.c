@@ -110,7 +110,7 @@ static bool is_on_device(PointsTo *points_to, Expr *expr)
 
 static bool must_stand_alone(void *points_to, Expr *expr)
 {
-    return is_on_device(points_to, expr) || (expr->kind == EXPR_CALL && !ir_is_pure_call(expr));
+    return is_on_device(points_to, expr) || ir_has_effect(expr);
 }
 
 static void lower_access(void *state, Stmt *stmt, Block *out)

@@ -109,7 +109,7 @@ Expr *reclaim_call(Sema *sema, Expr *value, const Type *type)
         return value;
     const Stmt *last = LAST(*sema->block);
     if (last->kind != STMT_DECLARE || last->variable != value->variable || !last->value ||
-        last->value->kind != EXPR_CALL || ir_is_pure_call(last->value) || !type_equal(last->value->type, type))
+        !ir_has_effect(last->value) || !type_equal(last->value->type, type))
         return value;
     sema->block->count--;
     return last->value;
@@ -204,7 +204,7 @@ static bool stmt_interferes(void *state, Stmt *stmt)
     if (--query->budget < 0 || (stmt->kind == STMT_ASSIGN && write_interferes(query, stmt->target)))
         return true;
     const Expr *call = stmt->value;
-    if (call && call->kind == EXPR_CALL && !ir_is_pure_call(call))
+    if (ir_has_effect(call))
         for (size_t i = 0; i < call->arguments.count; i++)
             if (may_write_through(call, i) && write_interferes(query, pointee(call->arguments.items[i])))
                 return true;

@@ -248,7 +248,7 @@ static bool is_impure(void *state, Stmt *stmt)
            (stmt->kind == STMT_ASSIGN && !ir_holder(stmt->target)) ||
            (stmt->kind == STMT_DECLARE && stmt->variable->type->kind == TYPE_ARRAY &&
             type_needs_heap(stmt->variable->type)) ||
-           (stmt->value && stmt->value->kind == EXPR_CALL && !ir_is_pure_call(stmt->value));
+           ir_has_effect(stmt->value);
 }
 
 static void lower_body(const Parameters *parameters, Routine *routine, const AstDeclaration *declaration, size_t flaws)

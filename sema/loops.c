@@ -18,8 +18,7 @@ static bool fits_header(Block block, bool may_declare)
         if (!is_declaration && stmt->kind != STMT_ASSIGN)
             return false;
         TypeKind kind = is_declaration ? stmt->variable->type->kind : stmt->target->type->kind;
-        if (kind == TYPE_ARRAY || kind == TYPE_STRUCT ||
-            (stmt->value && stmt->value->kind == EXPR_CALL && !ir_is_pure_call(stmt->value)))
+        if (kind == TYPE_ARRAY || kind == TYPE_STRUCT || ir_has_effect(stmt->value))
             return false;
     }
     return true;

@@ -62,7 +62,7 @@ static Expr *split_operands(void *state, Expr *expr)
 /* A constructor of several dimensions would go through reshape, which is a call of the library. */
 static bool fits_one_constructor(Splitting *splitting, const Expr *value)
 {
-    return value->kind != EXPR_AGGREGATE || is_zero_value(value) ||
+    return value->kind != EXPR_AGGREGATE || ir_is_zero(value) ||
            (type_rank(value->type) <= 1 && weight_of(splitting, value) <= LARGEST_EXPRESSION);
 }
 
@@ -72,7 +72,7 @@ static void assign_members(Splitting *splitting, Expr *place, const Expr *aggreg
     Module *module = splitting->module;
     for (size_t i = 0; i < aggregate->arguments.count; i++) {
         Expr *value = aggregate->arguments.items[i];
-        if (is_zero_value(value))
+        if (ir_is_zero(value))
             continue;
         Expr *member = place->type->kind == TYPE_ARRAY ? ir_index(module, place, ir_int(module, (int64_t)i))
                                                        : ir_member(module, place, place->type->fields.items[i]);

@@ -1,8 +1,6 @@
 /* What the lowering steps share. */
 #include "codegen/fortran/lower.h"
 
-#include <math.h>
-
 Traits *traits_of(Lowering *lowering, const Variable *variable)
 {
     Traits *traits = map_get(&lowering->traits, variable);
@@ -82,16 +80,6 @@ int64_t loop_trips(Module *module, const Stmt *loop)
         return 0;
     uint64_t steps = ((uint64_t)high - (uint64_t)low) / (step > 0 ? (uint64_t)step : 0 - (uint64_t)step);
     return steps < INT64_MAX ? (int64_t)steps + 1 : -1;
-}
-
-bool is_zero_value(const Expr *expr)
-{
-    if (expr->kind != EXPR_AGGREGATE)
-        return ir_is_integer(expr, 0) || (expr->kind == EXPR_REAL && expr->real == 0 && !signbit(expr->real));
-    EACH (Expr, member, expr->arguments)
-        if (!is_zero_value(member))
-            return false;
-    return true;
 }
 
 size_t scalar_count(const Type *type)

@@ -76,7 +76,6 @@ bool is_constant_expression(Lowering *lowering, const Expr *expr);
 Expr *hide_constant(Lowering *lowering, Expr *expr);
 ExprTest is_confusable_real; /* NaN or -0: see lookalikes.c */
 bool is_atomic_call(const Expr *expr);
-bool is_zero_value(const Expr *expr);
 size_t scalar_count(const Type *type); /* of a fixed type */
 
 bool is_pointer(const Expr *expr);

@@ -143,7 +143,7 @@ static const char *array_constructor(Printer *printer, const Expr *array)
     add_runs(printer, &runs, array);
     Text list = text_create(printer->arena);
     for (const Run *run = runs.items; run < runs.items + runs.count; run++) {
-        if (run->count >= SHORTEST_SPREAD && is_zero_value(run->value)) {
+        if (run->count >= SHORTEST_SPREAD && ir_is_zero(run->value)) {
             const char *zero = exact_text(printer, run->value);
             list_append(&list, arena_format(printer->arena, "spread(%s, 1, %zu)", zero, run->count));
             continue;
@@ -160,7 +160,7 @@ static const char *array_constructor(Printer *printer, const Expr *array)
 static const char *array_text(Printer *printer, const Expr *array)
 {
     const Type *type = array->type;
-    if (is_zero_value(array))
+    if (ir_is_zero(array))
         return loose_text(printer, ir_zero(printer->module, type_leaf(type)));
     if (type_rank(type) == 1)
         return array_constructor(printer, array);
