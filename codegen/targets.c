@@ -152,6 +152,7 @@ static bool run_passes(Module *module, const Target *target, const GenerateOptio
                                 .checks_races = options->checks_races,
                                 .annotates = options->annotates,
                                 .has_tensor_cores = target->tool == TOOL_CUDA && options->contract,
+                                .relaxes_maths = options->fast_math,
                                 .has_warps = target->tool == TOOL_CUDA,
                                 .has_device = target->device_suffix != NULL};
     unsigned errors_before = module->context->diagnostics.error_count;

@@ -41,6 +41,7 @@ typedef struct {
     bool checks_bounds, checks_races, annotates;
     bool has_warps;        /* 32 threads can trade registers, and a group may wait for one that is running */
     bool has_tensor_cores; /* the target may, and multiplies may fuse with additions */
+    bool relaxes_maths;    /* division and square roots need not be correctly rounded */
     bool has_device;       /* parallel loops become launches, rather than run on the CPU's threads */
 } PassOptions;
 

@@ -79,8 +79,8 @@ static void name_missing_extension(const Build *build, int status)
     }
 }
 
-/* OpenCL 1.2 has no atomics for reals, but NVIDIA's takes PTX, which has both kinds from compute capability 6. */
-static bool has_ptx_atomics(cl_device_id device)
+/* NVIDIA's OpenCL takes PTX, which has what OpenCL 1.2 lacks, such as atomics for reals from compute capability 6. */
+static bool has_ptx(cl_device_id device)
 {
     enum { NVIDIA = 0x10DE };
     cl_uint vendor = 0, major = 0;
@@ -102,7 +102,7 @@ static int choose_options(const Build *build, char **options)
                            ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
                            : "-cl-std=CL1.2 -w";
     const char *theirs = build->program->options ? build->program->options : "";
-    const char *vendors = has_ptx_atomics(build->device) ? " -DKCC_HAS_PTX_ATOMICS" : "";
+    const char *vendors = has_ptx(build->device) ? " -DKCC_HAS_PTX" : "";
     size_t size = strlen(ours) + strlen(vendors) + strlen(theirs) + 2;
     *options = malloc(size);
     if (!*options)

@@ -5,6 +5,7 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from harness import targets
@@ -79,9 +80,56 @@ def test_the_kernels_here_reach_every_shape():
     assert streams[1].count("with wide accesses") == 3
     assert streams[1].count("fused with") == 2
     assert not any(launch.startswith("chain_patches") for launch in launches(streams[0]))
-    assert cuda_of(TESTS / "patches" / "residuals.k")[1].count("a thread takes a patch") == 6
+    assert cuda_of(TESTS / "patches" / "residuals.k")[1].count("a thread takes a patch") == 9
+    assert cuda_of(TESTS / "patches" / "windows.k")[1].count("with wide accesses") == 5
+    assert cuda_of(TESTS / "patches" / "roots.k")[0].count("if (!is_ordinary)") == 3
     assert permutations[1].count("goes through group memory") == 6
     assert permutations[1].count("share the grid's third axis") == 2
+
+
+ROOTS = """kernel void roots(int n, in float x[n], out float inverse[n], out float root[n], inout float busy[n]) {
+    parallel for (int i = 0; i < n; i++) {
+        inverse[i] = 1 / x[i];
+        root[i] = sqrtf(x[i]);
+        busy[i] = expf(expf(expf(expf(busy[i]))));
+    }
+}"""
+
+
+@pytest.mark.parametrize(
+    "target",
+    [pytest.param("emulated", marks=needs_cxx), *(pytest.param(t, marks=targets.runs(t)) for t in ("opencl", "cuda"))],
+)
+def test_the_short_ways_round_correctly(target):
+    source = write("roots.k", ROOTS)
+    assert cuda_of(source)[0].count("= kcc_ordinary_") == 2
+    assert "kcc_ordinary_" not in cuda_of(source, "-ffast-math")[0]
+    if target == "emulated":
+        library = emulated_library(*AT_ANY_SIZE, source)
+    else:
+        kcc(*targets.flags(target), *AT_ANY_SIZE, source, "-o", "compiled.so")
+        library = ctypes.CDLL("./compiled.so")
+    stride = 61 if targets.HAS_GPU and target != "emulated" else 65521
+    x = np.arange(0, 1 << 32, stride, dtype=np.uint32).view(np.float32)
+    x[1::4099] = np.resize(np.array([0.0, -0.0, np.inf, -np.inf], np.float32), len(x[1::4099]))
+    results = np.zeros((3, (len(x) + 3) // 4 * 4), np.float32)[:, : len(x)]
+    assert library.roots(len(x), *(ctypes.c_void_p(array.ctypes.data) for array in (x, *results))) == 0
+    with np.errstate(all="ignore"):
+        for got, wanted in zip(results, (1 / x, np.sqrt(x))):
+            assert ((got.view(np.uint32) == wanted.view(np.uint32)) | (np.isnan(got) & np.isnan(wanted))).all()
+
+
+@pytest.mark.parametrize("value", ["table[(int)root]", "root > 2 ? table[i + 9] : 0", "7 / (int)root", "at(table, root)"])
+def test_an_unchecked_root_never_steers_an_access(value):
+    source = f"""static float at(const float *table, float where) {{ return table[(int)where]; }}
+    kernel void steered(int n, in float x[n], in float table[n], out float y[n]) {{
+        parallel for (int i = 0; i < n; i++) {{
+            float root = sqrtf(x[i]);
+            y[i] = expf(expf(expf(expf(expf(x[i]))))) + ({value});
+        }}
+    }}"""
+    assert "kcc_ordinary_" in cuda_of(write("steered.k", source.replace(f"({value})", "root")))[0]
+    assert "kcc_ordinary_" not in cuda_of(write("steered.k", source))[0]
 
 
 def test_threads_follow_the_stride_and_the_tile():

@@ -43,21 +43,23 @@ def test_oclgrind_agrees_and_finds_nothing(source):
 
 
 @needs_cxx
-def test_a_sum_has_the_same_bits_at_any_alignment():
-    text = """kernel void sums(int n, int skip, in float x[2 * n + skip], out float y[2]) {
-        parallel for (int i = 0; i < 2; i++) {
+@pytest.mark.parametrize("passes", [1, 2])
+def test_a_sum_has_the_same_bits_at_any_alignment(passes):
+    loop = "parallel reduce(+: sum) for (int j = 0; j < n; j++) sum += x[skip + i * n + j];"
+    text = f"""kernel void sums(int n, int skip, in float x[2 * n + skip], out float y[2]) {{
+        parallel for (int i = 0; i < 2; i++) {{
             float sum = 0;
-            parallel reduce(+: sum) for (int j = 0; j < n; j++) sum += x[skip + i * n + j];
+            {loop * passes}
             y[i] = sum;
-        }
-    }"""
+        }}
+    }}"""
     library = emulated_library(write("sums.k", text))
     x = np.random.default_rng(1).standard_normal((2, 5000), np.float32)
     results = np.zeros((4, 2), np.float32)
     for skip, y in enumerate(results):
         shifted = np.concatenate([np.zeros(skip, np.float32), x.ravel()])
         assert library.sums(5000, skip, ctypes.c_void_p(shifted.ctypes.data), ctypes.c_void_p(y.ctypes.data)) == 0
-    assert np.allclose(results[0], x.sum(axis=1), atol=1e-2)
+    assert np.allclose(results[0], passes * x.sum(axis=1), atol=1e-2)
     assert (results == results[0]).all()
 
 
@@ -79,7 +81,12 @@ def test_the_shape_is_chosen(name, target, wanted, unwanted):
 
 @pytest.mark.parametrize(
     ("name", "finding", "count"),
-    [("phases", "each inner loop in turn", 2), ("walks", "several steps at once", 5), ("walks", "in packs", 2)],
+    [
+        ("phases", "each inner loop in turn", 2),
+        ("held", "keeps a short row in registers", 5),
+        ("walks", "several steps at once", 5),
+        ("walks", "in packs", 2),
+    ],
 )
 def test_the_kernels_here_reach_their_shapes(name, finding, count):
     assert kcc("-target=cuda", "-S", "-fopt-info", TESTS / "sums" / f"{name}.k").stderr.count(finding) == count

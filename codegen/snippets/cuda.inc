@@ -227,3 +227,22 @@ static inline __device__ uint16_t $$(double x)
 //: mixed_enums
 /* As in C, the constants of every enum are ints. */
 #pragma GCC diagnostic ignored "-Wenum-compare"
+
+//: kcc_ordinary_reciprocal <math.h>
+/* Correctly rounded, unless it gives NaN or less than 1e-30. */
+static inline __device__ float $$(float x)
+{
+    float rough;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(x));
+    return fmaf(rough, fmaf(-x, rough, 1.0f), rough);
+}
+
+//: kcc_ordinary_sqrt <math.h>
+/* Correctly rounded, unless it gives NaN or less than 1e-15. */
+static inline __device__ float $$(float x)
+{
+    float inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+    const float rough = x * inverse;
+    return fmaf(fmaf(-rough, rough, x), 0.5f * fabsf(inverse), rough);
+}

@@ -59,7 +59,7 @@ static inline $T $$($S$T *place, $T value)
 //: atomic_real_add
 static inline $T $$($S$T *place, $T value)
 {
-#ifdef KCC_HAS_PTX_ATOMICS
+#ifdef KCC_HAS_PTX
     $T old;
     __asm__ volatile("atom.$P %0, [%1], %2;" : "=$R"(old) : "l"(place), "$R"(value) : "memory");
     return old;
@@ -121,3 +121,30 @@ static inline ushort kcc_double_to_half(double x)
 //: double_formats doubles
 /* Without the l of %lf, PoCL rounds a double to a float. */
 #pragma clang diagnostic ignored "-Wformat"
+
+//: kcc_ordinary_reciprocal
+/* Correctly rounded, unless it gives NaN or less than 1e-30. */
+static inline float $$(float x)
+{
+#if defined KCC_HAS_PTX && !defined __FAST_RELAXED_MATH__
+    float rough;
+    __asm__("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(x));
+    return fma(rough, fma(-x, rough, 1.0f), rough);
+#else
+    return 1.0f / x;
+#endif
+}
+
+//: kcc_ordinary_sqrt
+/* Correctly rounded, unless it gives NaN or less than 1e-15. */
+static inline float $$(float x)
+{
+#if defined KCC_HAS_PTX && !defined __FAST_RELAXED_MATH__
+    float inverse;
+    __asm__("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+    const float rough = x * inverse;
+    return fma(fma(-rough, rough, x), 0.5f * fabs(inverse), rough);
+#else
+    return sqrt(x);
+#endif
+}

@@ -1,7 +1,7 @@
 /* A barrier goes between two accesses of the same variable, if one writes and different threads may make them. */
 #include "passes/grid/group.h"
 
-static void add_access(Module *module, Accesses *accesses, Access access)
+static void add_access(Module *module, Touches *accesses, Touch access)
 {
     for (size_t i = 0; i < accesses->count; i++)
         if (accesses->items[i].root == access.root && accesses->items[i].by_leader == access.by_leader) {
@@ -24,22 +24,22 @@ static Block without_pointer_moves(Module *module, Block block)
     return subscripts;
 }
 
-Accesses accesses_of(const Group *group, Block block, bool by_leader)
+Touches touches_of(const Group *group, Block block, bool by_leader)
 {
-    Accesses accesses = {0};
+    Touches accesses = {0};
     VariableSet touched = touched_by(group->points_to, without_pointer_moves(group->module, block));
     Effects effects = effects_of(group->points_to, block);
     EACH (Variable, root, touched.list)
         if (is_common(group, root))
-            PUSH(group->module->arena, accesses, (Access){root, set_has(&effects.written, root), by_leader});
+            PUSH(group->module->arena, accesses, (Touch){root, set_has(&effects.written, root), by_leader});
     if (group->failure && effects.has_assertion)
-        PUSH(group->module->arena, accesses, (Access){group->failure, true, by_leader});
+        PUSH(group->module->arena, accesses, (Touch){group->failure, true, by_leader});
     return accesses;
 }
 
-Accesses accesses_joined(Module *module, Accesses a, Accesses b)
+Touches touches_joined(Module *module, Touches a, Touches b)
 {
-    Accesses both = {0};
+    Touches both = {0};
     for (size_t i = 0; i < a.count; i++)
         PUSH(module->arena, both, a.items[i]);
     for (size_t i = 0; i < b.count; i++)
@@ -47,21 +47,21 @@ Accesses accesses_joined(Module *module, Accesses a, Accesses b)
     return both;
 }
 
-Accesses past_group_barrier(Module *module, Accesses pending)
+Touches past_group_barrier(Module *module, Touches pending)
 {
-    Accesses left = {0};
+    Touches left = {0};
     for (size_t i = 0; i < pending.count; i++)
         if (pending.items[i].root->storage != STORAGE_GROUP)
             PUSH(module->arena, left, pending.items[i]);
     return left;
 }
 
-static bool races(Access a, Access b)
+static bool races(Touch a, Touch b)
 {
     return a.root == b.root && (a.writes || b.writes) && !(a.by_leader && b.by_leader);
 }
 
-Accesses separate(Group *group, Accesses pending, Accesses next, Block *out)
+Touches separate(Group *group, Touches pending, Touches next, Block *out)
 {
     bool is_needed = false, is_global = false;
     for (size_t i = 0; i < pending.count; i++)
@@ -74,5 +74,5 @@ Accesses separate(Group *group, Accesses pending, Accesses next, Block *out)
         return pending;
     ir_add(group->module, out, ir_stmt(group->module, STMT_BARRIER, (Location){0}))->is_global = is_global;
     group->grid->effects.shares_memory |= is_global;
-    return is_global ? (Accesses){0} : past_group_barrier(group->module, pending);
+    return is_global ? (Touches){0} : past_group_barrier(group->module, pending);
 }

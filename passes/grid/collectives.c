@@ -225,8 +225,14 @@ static void write_warp_reduce(Collective *collective, ReduceOp op, bool is_part)
     Expr *is_first = ir_binary(module, OP_EQUAL, collective->rank, ir_binary(module, OP_SHIFT_LEFT, warp, bits));
     ir_add_assign(module, &ir_add_if(module, body, is_first)->body, posted(collective, warp), mine);
     add_group_barrier(module, body);
-    Expr *total = ir_add_temporary(module, body, "total", posted(collective, zero));
-    add_gathering(collective, body, op, total, ir_int(module, 1), ir_binary(module, OP_SHIFT_RIGHT, size, bits), 1);
+    Expr *warps = add_constant(module, body, "warps", ir_binary(module, OP_SHIFT_RIGHT, size, bits));
+    Expr *own =
+        ir_binary(module, OP_BIT_AND, collective->rank, ir_binary(module, OP_SUBTRACT, warps, ir_int(module, 1)));
+    Expr *total = ir_add_temporary(module, body, "total", posted(collective, is_part ? own : zero));
+    if (is_part)
+        add_warp_reduction(module, body, op, total, warps);
+    else
+        add_gathering(collective, body, op, total, ir_int(module, 1), warps, 1);
     end(collective, total);
 }
 

@@ -91,7 +91,9 @@ typedef struct {
     bool needs_exact_size;
     Variables scratch;
 
-    /* What a pass may settle for itself: the krt_grid, the rounds along x, and what all threads do last. */
+    /* What a pass may settle for itself: the launch's name, the krt_grid, the rounds along x, and what all threads do
+     * last. */
+    const char *suffix;
     Expr *shape;
     Rounds *rounds;
     Block ends;
@@ -100,6 +102,7 @@ typedef struct {
 Grid find_grid(Mapper *mapper, Stmt *loop);
 bool is_known_before(const Grid *grid, Expr *expr); /* so that the host can evaluate it */
 bool has_only_plain_reductions(const Stmt *loop);
+bool depends_on_order(const Stmt *loop); /* as a sum of reals does */
 
 /* ---- axes.c ---- */
 

@@ -24,7 +24,8 @@ static int steps_per_thread(const Grid *grid)
     Effects effects = effects_of(grid->mapper->points_to, body);
     int budget = LONGEST_STREAMED_BODY;
     if (!grid->mapper->options->optimize || grid->group_size || grid->rounds || grid->axes[0].loop->unroll == 1 ||
-        effects.has_loop || effects.has_atomic || ir_search_exprs(body, is_too_long, &budget))
+        grid->loop->is_leftover || effects.has_loop || effects.has_atomic ||
+        ir_search_exprs(body, is_too_long, &budget))
         return 1;
     /* Steps would leave a short row too few threads to coalesce. */
     if (grid->axis_count > 1 && !grid->loop->reductions.count &&
@@ -149,6 +150,7 @@ static Partials launch_grid(Grid *grid, bool is_last_stage, Block *out)
     int per_thread = is_last_stage ? 1 : steps_per_thread(grid);
     int group_limit = is_last_stage ? 1 : loop->reductions.count ? MOST_REDUCING_GROUPS : 0;
     Launch launch = {.suffix = is_last_stage      ? "total"
+                               : grid->suffix     ? grid->suffix
                                : grid->group_size ? "groups"
                                                   : "kernel",
                      .effects = &grid->effects};

@@ -28,9 +28,11 @@ typedef struct {
 typedef struct {
     Variable *root;
     bool writes, by_leader;
-} Access;
+} Touch;
 
-typedef VECTOR(Access) Accesses;
+typedef VECTOR(Touch) Touches;
+
+typedef struct HeldRows HeldRows;
 
 typedef struct {
     Grid *grid;
@@ -50,6 +52,7 @@ typedef struct {
     int exact_size;                   /* of the group, if there is such an array; else 0 */
     bool keeps_scratch;               /* its arrays are too long for pools */
     Expr *pool_length, *slice_length; /* of each pool, and a team's part of it */
+    HeldRows *held_rows;              /* if its teams keep their rows in registers */
     Variable *failure;                /* where a thread leaves its status, once one can fail alone */
 } Group;
 
@@ -74,6 +77,15 @@ bool can_form_teams(const Group *group);
 Expr *too_many_for_columns(const Group *group);
 /* Rewrites the grid's loops for launch_nest. */
 void run_in_teams(Group *group, bool by_columns, Block *host);
+
+/* ---- held_rows.c ---- */
+
+bool passes_over_one_range(const Group *group); /* in several short loops */
+/* For such a group, whose loop is a copy. Gives the host's test that the rows can be held, or null. */
+Expr *plan_held_rows(Group *group, bool has_packs, Block *host);
+int held_by_each(const HeldRows *held); /* iterations, of a thread */
+/* Turns the nest's loop, in place, into the iterations of one thread. */
+void take_held_round(const Group *group, const InnerNest *nest, Block *before);
 
 /* ---- team_arrays.c ---- */
 
@@ -109,11 +121,11 @@ void use_registers(const Group *group, const InnerNest *nest, Expr *turn);
 
 /* ---- barriers.c ---- */
 
-Accesses accesses_of(const Group *group, Block block, bool by_leader);
-Accesses accesses_joined(Module *module, Accesses a, Accesses b);
+Touches touches_of(const Group *group, Block block, bool by_leader);
+Touches touches_joined(Module *module, Touches a, Touches b);
 /* Appends a barrier if `next` could race with `pending`. Returns what is still pending. */
-Accesses separate(Group *group, Accesses pending, Accesses next, Block *out);
-Accesses past_group_barrier(Module *module, Accesses pending);
+Touches separate(Group *group, Touches pending, Touches next, Block *out);
+Touches past_group_barrier(Module *module, Touches pending);
 
 /* ---- spread.c ---- */
 

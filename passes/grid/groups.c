@@ -76,15 +76,37 @@ static Block *add_other_version(Mapper *mapper, Stmt *loop, Expr *condition, Blo
     return &choice->otherwise;
 }
 
+static Group group_for(Grid *grid)
+{
+    return (Group){
+        .grid = grid, .module = grid->module, .points_to = grid->mapper->points_to, .body = &grid->axes[0].loop->body};
+}
+
+/* Gives the block for the rows that this version cannot take, or null if it takes them all. */
+static Block *add_held_version(Mapper *mapper, Stmt *loop, bool has_packs, Block *out)
+{
+    Module *module = mapper->module;
+    Block copy = ir_clone_block(module, ir_block_of(&loop), &(Map){0}), host = {0};
+    points_to_add(mapper->points_to, mapper->function, copy);
+    Grid grid = find_grid(mapper, copy.items[0]);
+    Group group = group_for(&grid);
+    Expr *fits = plan(&group) ? plan_held_rows(&group, has_packs, &host) : NULL;
+    if (!fits || ir_is_integer(fits, false))
+        return out;
+    loop->remarks = (Remarks){0};
+    ir_add_all(module, out, host);
+    Stmt *choice = ir_is_constant(fits) ? NULL : ir_add_if(module, out, fits);
+    run_in_teams(&group, false, choice ? &choice->body : out);
+    launch_nest(&grid, choice ? &choice->body : out);
+    return choice ? &choice->otherwise : NULL;
+}
+
 static void map_nest(Mapper *mapper, Stmt *loop, bool keeps_scratch, Block *out)
 {
     Module *module = mapper->module;
     Grid grid = find_grid(mapper, loop);
-    Group group = {.grid = &grid,
-                   .module = module,
-                   .points_to = mapper->points_to,
-                   .body = &grid.axes[0].loop->body,
-                   .keeps_scratch = keeps_scratch};
+    Group group = group_for(&grid);
+    group.keeps_scratch = keeps_scratch;
     if (!plan(&group)) {
         ir_add(module, out, loop);
         return;
@@ -94,6 +116,12 @@ static void map_nest(Mapper *mapper, Stmt *loop, bool keeps_scratch, Block *out)
     if (is_short && !(loop->is_arranged && can_form_teams(&group)))
         out = add_other_version(mapper, loop, is_short, out);
     if (can_form_teams(&group)) {
+        if (!by_columns && passes_over_one_range(&group)) {
+            out = add_held_version(mapper, loop, true, out);
+            out = out ? add_held_version(mapper, loop, false, out) : NULL;
+            if (!out)
+                return;
+        }
         if (group.shared.list.count) {
             Block *pooled = add_other_version(mapper, loop, too_long_for_pools(&group), out);
             Stmt *choice = LAST(*out), *copy = choice->body.items[0];

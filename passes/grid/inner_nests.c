@@ -278,7 +278,9 @@ void choose_group_size(Group *group)
 void plan_inner_rounds(Group *group, Block *host)
 {
     const Grid *grid = group->grid;
-    const struct Region *launched = NULL;
+    const Region *launched = NULL;
+    if (group->held_rows)
+        return;
     EACH (InnerNest, nest, group->nests) {
         Stmt *loop = nest->levels.items[0]->loop;
         bool is_short = ir_is_constant(nest->total) && nest->total->integer <= LARGEST_GROUP && !grid->team.number;

@@ -5,15 +5,15 @@
 typedef struct Target {
     struct Target *outer;
     bool is_loop;
-    Accesses next_turn; /* what any turn may do */
-    Accesses after;     /* what is pending at the jumps so far */
+    Touches next_turn; /* what any turn may do */
+    Touches after;     /* what is pending at the jumps so far */
 } Target;
 
 typedef struct {
     Group *group;
     Module *module;
     Team *team;
-    Accesses pending;
+    Touches pending;
     Target *target;
     Stmt *leading; /* the latest test for the leader */
 } Stepper;
@@ -59,9 +59,9 @@ bool can_run_in_lockstep(const Group *group, Block block)
     return true;
 }
 
-static void make_way_for(Stepper *stepper, Accesses next, Block *out)
+static void make_way_for(Stepper *stepper, Touches next, Block *out)
 {
-    stepper->pending = accesses_joined(stepper->module, separate(stepper->group, stepper->pending, next, out), next);
+    stepper->pending = touches_joined(stepper->module, separate(stepper->group, stepper->pending, next, out), next);
 }
 
 static bool can_fail(const Stepper *stepper, Block block)
@@ -83,8 +83,8 @@ static Block contained(const Stepper *stepper, Block block)
 
 static void stop_together(Stepper *stepper, Block *out)
 {
-    Access look = {stepper->group->failure, false, false};
-    make_way_for(stepper, (Accesses){&look, 1, 1}, out);
+    Touch look = {stepper->group->failure, false, false};
+    make_way_for(stepper, (Touches){&look, 1, 1}, out);
     ir_add_value(stepper->module, out, STMT_TRY, ir_use(stepper->module, look.root));
 }
 
@@ -94,7 +94,7 @@ static void add_for_leader(Stepper *stepper, Stmt *stmt, Block *out)
     Block block = {0};
     ir_add(module, &block, stmt);
     bool may_fail = can_fail(stepper, block);
-    make_way_for(stepper, accesses_of(stepper->group, block, true), out);
+    make_way_for(stepper, touches_of(stepper->group, block, true), out);
     if (!out->count || LAST(*out) != stepper->leading) {
         stepper->leading = ir_add_if(module, out, is_rank(stepper->team, ir_int(module, 0)));
         stepper->leading->location = stmt->location;
@@ -126,7 +126,7 @@ static void step_nest(Stepper *stepper, InnerNest *nest, Stmt *loop, Block *out)
 {
     Module *module = stepper->module;
     bool may_fail = can_fail(stepper, ir_block_of(&loop));
-    make_way_for(stepper, accesses_of(stepper->group, ir_block_of(&loop), false), out);
+    make_way_for(stepper, touches_of(stepper->group, ir_block_of(&loop), false), out);
     Spread spread = spread_nest(stepper->group, nest);
     ir_add_all(module, out, spread.before);
     ir_add_all(module, out, may_fail ? contained(stepper, spread.work) : spread.work);
@@ -141,8 +141,8 @@ static void step_nest(Stepper *stepper, InnerNest *nest, Stmt *loop, Block *out)
 
 static void leave_for(Stepper *stepper, Target *target)
 {
-    target->after = accesses_joined(stepper->module, target->after, stepper->pending);
-    stepper->pending = (Accesses){0};
+    target->after = touches_joined(stepper->module, target->after, stepper->pending);
+    stepper->pending = (Touches){0};
 }
 
 static void end_turn(Stepper *stepper, Block *out)
@@ -154,7 +154,7 @@ static void end_turn(Stepper *stepper, Block *out)
     leave_for(stepper, loop);
 }
 
-static void step_turns(Stepper *stepper, Block *body, Accesses next_turn)
+static void step_turns(Stepper *stepper, Block *body, Touches next_turn)
 {
     Target loop = {stepper->target, true, next_turn, stepper->pending};
     stepper->target = &loop;
@@ -167,37 +167,37 @@ static void step_turns(Stepper *stepper, Block *body, Accesses next_turn)
 
 static void step_switch(Stepper *stepper, Stmt *stmt)
 {
-    Accesses entry = stepper->pending;
+    Touches entry = stepper->pending;
     Target target = {.outer = stepper->target, .after = entry};
     stepper->target = &target;
     EACH (Stmt, label, stmt->body) {
-        stepper->pending = accesses_joined(stepper->module, stepper->pending, entry);
+        stepper->pending = touches_joined(stepper->module, stepper->pending, entry);
         step_block(stepper, &label->body);
     }
     stepper->target = target.outer;
-    stepper->pending = accesses_joined(stepper->module, stepper->pending, target.after);
+    stepper->pending = touches_joined(stepper->module, stepper->pending, target.after);
 }
 
 static void step_compound(Stepper *stepper, Stmt *stmt, Block *out)
 {
     Group *group = stepper->group;
-    Accesses all = ir_is_loop(stmt) ? accesses_of(group, ir_block_of(&stmt), false) : (Accesses){0};
+    Touches all = ir_is_loop(stmt) ? touches_of(group, ir_block_of(&stmt), false) : (Touches){0};
     stepper->pending = separate(group, stepper->pending, all, out);
-    make_way_for(stepper, accesses_of(group, header_of(stepper->module, stmt), false), out);
+    make_way_for(stepper, touches_of(group, header_of(stepper->module, stmt), false), out);
     ir_add(stepper->module, out, stmt);
     if (ir_is_loop(stmt)) {
         step_turns(stepper, &stmt->body, all);
     } else if (stmt->kind == STMT_SWITCH) {
         step_switch(stepper, stmt);
     } else {
-        Accesses entry = stepper->pending;
+        Touches entry = stepper->pending;
         step_block(stepper, &stmt->body);
         if (stmt->kind == STMT_BLOCK)
             return;
-        Accesses after_body = stepper->pending;
+        Touches after_body = stepper->pending;
         stepper->pending = entry;
         step_block(stepper, &stmt->otherwise);
-        stepper->pending = accesses_joined(stepper->module, stepper->pending, after_body);
+        stepper->pending = touches_joined(stepper->module, stepper->pending, after_body);
     }
 }
 
@@ -218,7 +218,7 @@ static void step_stmt(Stepper *stepper, Stmt *stmt, Block *out)
     } else if (needs_descent(stepper, stmt)) {
         step_compound(stepper, stmt, out);
     } else if (!acts_once(group, alone)) {
-        make_way_for(stepper, accesses_of(group, alone, false), out);
+        make_way_for(stepper, touches_of(group, alone, false), out);
         if (stmt->kind == STMT_CONTINUE)
             end_turn(stepper, out);
         else if (stmt->kind == STMT_BREAK)
@@ -257,12 +257,12 @@ static void declare_failure(Group *group)
 void run_in_lockstep(Group *group)
 {
     Stepper stepper = {.group = group, .module = group->module, .team = &group->grid->team};
-    Accesses reused = {0};
+    Touches reused = {0};
     EACH (Variable, variable, group->shared.list)
-        PUSH(group->module->arena, reused, (Access){variable, true, false});
+        PUSH(group->module->arena, reused, (Touch){variable, true, false});
     if (group->grid->effects.has_assertion) {
         declare_failure(group);
-        PUSH(group->module->arena, reused, (Access){group->failure, true, false});
+        PUSH(group->module->arena, reused, (Touch){group->failure, true, false});
     }
     step_turns(&stepper, group->body, reused);
 }

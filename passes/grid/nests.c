@@ -18,6 +18,14 @@ bool has_only_plain_reductions(const Stmt *loop)
     return true;
 }
 
+bool depends_on_order(const Stmt *loop)
+{
+    EACH (Reduction, reduction, loop->reductions)
+        if (reduction->op <= REDUCE_MULTIPLY && type_is_real(type_leaf(reduction->variable->type)))
+            return true;
+    return false;
+}
+
 Stmt *nested_loop(PointsTo *points_to, const Stmt *outer)
 {
     Block body = outer->body;

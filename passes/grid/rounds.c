@@ -1,5 +1,5 @@
 /* The code of one round of a thread. */
-#include "passes/grid/streams.h"
+#include "passes/grid/rounds.h"
 
 /* Gives the body of an unrolled loop. One that would run once is left out. */
 static Block *add_unrolled(Module *module, Block *block, const char *name, int count, Expr **counter)
@@ -118,13 +118,23 @@ static void declare_registers(Round *round, const char *suffix, bool starts_zero
     }
 }
 
+void declare_round(Round *round, bool starts_zero, Block *block)
+{
+    declare_registers(round, "held", starts_zero, block);
+}
+
+void load_round(const Round *round, Block *block)
+{
+    add_all_moves(round, false, block);
+}
+
 void begin_round(Round *round, Block *block)
 {
     if (round->lanes == 1 && round->steps == 1)
         return;
     /* nvcc would otherwise keep the registers of missing iterations from one round to the next. */
-    declare_registers(round, "held", round->left != NULL, block);
-    add_all_moves(round, false, block);
+    declare_round(round, round->left != NULL, block);
+    load_round(round, block);
 }
 
 void end_round(const Round *round, Block *block)
@@ -195,7 +205,7 @@ static void begin_round_ahead(Round *round, Expr *end, Expr *advance, Block *bef
     Round next = *round;
     declare_registers(&next, "next", true, before);
     add_loads_if_whole(&next, end, before);
-    declare_registers(round, "held", false, body);
+    declare_round(round, false, body);
     Expr *step = NULL;
     Block *copies = add_round_steps(round, body, &step);
     for (size_t i = 0; i < round->held.count; i++)
@@ -255,7 +265,7 @@ void sweep(const Rounds *rounds, Sweepers sweepers, Stmt *loop)
 {
     Module *module = rounds->module;
     Expr *first = ir_convert(module, loop->first, type_scalar(TYPE_LONG));
-    Block block = {0};
+    Block block = {0}, *rest = &block;
     Stmt *chief = NULL;
     if (rounds->lanes > 1) {
         Expr *count = iteration_count(module, loop), *lanes = ir_int(module, rounds->lanes);
@@ -265,9 +275,10 @@ void sweep(const Rounds *rounds, Sweepers sweepers, Stmt *loop)
         chief = add_stretch((Round){rounds, loop, rounds->lanes, rounds->steps, .is_wide = rounds->is_aligned},
                             sweepers, first, end, &block);
         first = end;
+        rest = &ir_add_if(module, &block, ir_binary(module, OP_LESS, end, loop->bound))->body;
     }
     Stmt *singles =
-        add_stretch((Round){rounds, loop, 1, .steps = rounds->single_steps}, sweepers, first, loop->bound, &block);
+        add_stretch((Round){rounds, loop, 1, .steps = rounds->single_steps}, sweepers, first, loop->bound, rest);
     chief = chief ? chief : singles;
     chief->range = loop->range;
     chief->mapping = loop->mapping;

@@ -5,8 +5,13 @@
 #define KCC_PASSES_GRID_ROUNDS_H
 
 #include "passes/grid/grid.h"
+#include "passes/grid/wide.h"
 
-typedef struct Stream Stream;
+/* An element that moves with the counter, and that every iteration is sure to touch. */
+typedef struct {
+    const Access *access;
+    bool is_loaded, is_stored, is_wide;
+} Stream;
 
 struct Rounds {
     Module *module;
@@ -22,13 +27,13 @@ struct Rounds {
 /* ---- streams.c ---- */
 
 /* Once for all the loops in a nest, which may be many. */
-const struct Region *analyze_launched(const Grid *grid);
+const Region *analyze_launched(const Grid *grid);
 
 /* For `loop`, which is the launched nest or inside it. A round holds about `most_bytes`, in at most `most_steps`. A
  * pack has one lane if more would spoil the coalescing of any access, unless the loop has a scan. */
-Rounds *plan_rounds(const Mapper *mapper, const struct Region *launched, Stmt *loop, int most_steps, int most_bytes);
+Rounds *plan_rounds(const Mapper *mapper, const Region *launched, Stmt *loop, int most_steps, int most_bytes);
 /* The same, with the sizes that suit add_sweep. */
-Rounds *plan_sweep(const Mapper *mapper, const struct Region *launched, const Stmt *nest, Stmt *loop);
+Rounds *plan_sweep(const Mapper *mapper, const Region *launched, const Stmt *nest, Stmt *loop);
 bool has_narrow_pack(const Rounds *rounds); /* of elements smaller than a word */
 /* Whether some load moves with an outer loop's counter, once the definitions are substituted. */
 bool has_own_load(const Rounds *rounds, const Map *definitions, const Variable *counter);
@@ -48,8 +53,9 @@ typedef struct {
     Exprs held; /* for each stream, unless the round is a single iteration */
 } Round;
 
-/* Declares the registers, and loads them. */
-void begin_round(Round *round, Block *block);
+void declare_round(Round *round, bool starts_zero, Block *block); /* its registers */
+void load_round(const Round *round, Block *block);
+void begin_round(Round *round, Block *block); /* does both */
 /* Gives the block that runs for each step. */
 Block *add_round_steps(const Round *round, Block *block, Expr **step);
 /* A copy of `body`, which is the loop's or a slice of it, for each iteration of one pack that exists. */

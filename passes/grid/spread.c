@@ -290,7 +290,9 @@ Spread spread_nest(Group *group, InnerNest *nest)
         spread_loop->range = loop->range;
         spread_loop->mapping = loop->mapping;
     } else {
-        if (nest->rounds)
+        if (group->held_rows)
+            take_held_round(group, nest, &spread.before);
+        else if (nest->rounds)
             sweep(nest->rounds, (Sweepers){team->rank, team->size, ir_int(module, 0), ir_int(module, 1)}, loop);
         else if (!nest->is_ordered)
             spread_over_team(team, loop);

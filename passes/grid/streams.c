@@ -1,5 +1,5 @@
 /* Finds the elements that a loop's rounds can hold in registers, and how large a round should be. */
-#include "passes/grid/streams.h"
+#include "passes/grid/rounds.h"
 
 /* In operations. All the copies of a body should fit in the instruction cache. */
 enum { LONGEST_ROUND = 1024, MATHS_OPERATIONS = 12, MOST_STREAMS = 8 };
@@ -244,14 +244,6 @@ const Region *analyze_launched(const Grid *grid)
 Rounds *plan_rounds(const Mapper *mapper, const Region *launched, Stmt *loop, int most_steps, int most_bytes)
 {
     return find_within(mapper, launched, loop, LONGEST_ROUND, most_steps, most_bytes);
-}
-
-static bool depends_on_order(const Stmt *loop)
-{
-    EACH (Reduction, reduction, loop->reductions)
-        if (reduction->op <= REDUCE_MULTIPLY && type_is_real(type_leaf(reduction->variable->type)))
-            return true;
-    return false;
 }
 
 Rounds *plan_sweep(const Mapper *mapper, const Region *launched, const Stmt *nest, Stmt *loop)

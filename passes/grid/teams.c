@@ -61,6 +61,8 @@ Expr *too_many_for_columns(const Group *group)
 static int64_t iterations_each(const Group *group)
 {
     enum { SINGLE_PASS_FACTOR = 4 };
+    if (group->held_rows)
+        return held_by_each(group->held_rows);
     int64_t steps = param_value(group->module, group->grid->mapper->options, PARAM_TEAM_STEPS);
     return group->nests.count > 1 ? steps : SINGLE_PASS_FACTOR * steps;
 }
@@ -169,6 +171,10 @@ void run_in_teams(Group *group, bool by_columns, Block *host)
         (Team){module, thread, threads, team->has_warps, .declarations = team->declarations, .boards = team->boards};
     grid->group_size = threads;
     grid->needs_exact_size = true;
-    note_done(module, grid->loop, "%s shared by a team of threads, whose size is chosen at launch",
-              by_columns ? "neighbouring iterations run side by side, each" : "each iteration is");
+    if (group->held_rows)
+        note_done(module, grid->loop, "a team keeps a short row in registers, up to %d elements in each thread",
+                  held_by_each(group->held_rows));
+    else
+        note_done(module, grid->loop, "%s shared by a team of threads, whose size is chosen at launch",
+                  by_columns ? "neighbouring iterations run side by side, each" : "each iteration is");
 }

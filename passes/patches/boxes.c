@@ -109,6 +109,29 @@ bool is_too_small(const Box *box, int group_iterations)
     return iterations / group_iterations < (double)fewest_groups(box);
 }
 
+/* ---- Results that are thrown away ---- */
+
+static bool is_more_than_arithmetic(void *state, Stmt *stmt)
+{
+    (void)state;
+    return (stmt->kind > STMT_IF && stmt->kind != STMT_RETURN) || stmt->kind == STMT_EVALUATE ||
+           (stmt->target && !stmt->target->variable);
+}
+
+static bool has_hazard(void *is_in_helper, Expr *expr)
+{
+    if (expr->function)
+        return ir_search_stmts(expr->function->body, is_more_than_arithmetic, NULL) ||
+               ir_search_exprs(expr->function->body, has_hazard, &(bool){true});
+    return expr->kind == EXPR_INDEX ? *(bool *)is_in_helper : expr->kind == EXPR_ADDRESS || may_trap(NULL, expr);
+}
+
+bool tolerates_any_values(const Box *box)
+{
+    return !box->outermost->reductions.count && !ir_search_stmts(box->computation, is_more_than_arithmetic, NULL) &&
+           !ir_search_exprs(box->computation, has_hazard, &(bool){false});
+}
+
 /* ---- Covering ---- */
 
 /* The loops from here outward share one axis of the grid. Only x has room for any number of tiles, and a tile's work

@@ -1,5 +1,13 @@
 #include "passes/patches/patches.h"
 
+static bool may_skip_a_store(const Box *box)
+{
+    EACH (DeferredStore, store, box->stores)
+        if (store->flag)
+            return true;
+    return false;
+}
+
 static void map_loop(Mapper *mapper, Stmt *loop, Block *out)
 {
     Box box;
@@ -14,6 +22,8 @@ static void map_loop(Mapper *mapper, Stmt *loop, Block *out)
         ir_add(mapper->module, out, loop);
         return;
     }
+    /* Only small nests are left, and there a thread's steps would each wait for the test of the one before. */
+    loop->is_leftover = box.loops.count > 1 && may_skip_a_store(&box);
     ir_add(mapper->module, plain, loop);
     replace_stmt(mapper->module, loop, choice, out);
     loop->remarks = (Remarks){.trailing = loop->remarks.trailing};

@@ -114,3 +114,15 @@ int64_t words_loaded(const Box *box, const int sizes[AXES])
     }
     return words;
 }
+
+int64_t words_streamed(const Box *box)
+{
+    Map arrays = {0};
+    int64_t words = 0;
+    EACH (Access, load, box->loads)
+        if (load->base && stride_on(box, load, 0) != STRIDE_NONE && !map_get(&arrays, load->base)) {
+            map_add(box->module->arena, &arrays, load->base);
+            words += words_of(load);
+        }
+    return words;
+}

@@ -53,10 +53,66 @@ static bool find_shift(const Box *box, const Packs *packs, const Access *head, c
 static bool is_in_pack(const Box *box, const Packs *packs, const Access *load)
 {
     int64_t shift = 0;
-    EACH (Access, head, packs->loads)
-        if (find_shift(box, packs, head, load, &shift))
+    EACH (Pack, pack, packs->loads)
+        if (find_shift(box, packs, pack->head, load, &shift))
             return true;
     return false;
+}
+
+static void add_if_pack(const Box *box, Packs *packs, Access *head)
+{
+    Arena *arena = box->module->arena;
+    if (!is_in_pack(box, packs, head) && starts_pack(box, packs, head))
+        PUSH(arena, packs->loads, arena_copy(arena, &(Pack){head, {[MIDDLE] = packs->lanes}}, sizeof(Pack)));
+}
+
+/* A stencil may leave out its centre, which can be loaded all the same if it lies between two neighbours. */
+static void add_if_centre(const Box *box, Packs *packs, Accesses loads, const Access *right)
+{
+    Module *module = box->module;
+    int64_t past = (column_of(box, right) - packs->phase) & (packs->lanes - 1), shift = 0;
+    if (!past || right->place->kind != EXPR_INDEX || is_in_pack(box, packs, right))
+        return;
+    Expr *column = ir_binary(module, OP_SUBTRACT, right->place->right, ir_int(module, past));
+    Access *centre = describe_access(box->region, ir_index(module, right->place->left, column));
+    EACH (Access, left, loads)
+        if (find_shift(box, packs, centre, left, &shift) && shift < 0)
+            add_if_pack(box, packs, centre);
+}
+
+/* The one pack that has some lanes of the load, or null. */
+static Pack *only_pack_of(const Box *box, const Packs *packs, const Access *load, int64_t *shift)
+{
+    Pack *only = NULL;
+    EACH (Pack, pack, packs->loads) {
+        int64_t apart = 0;
+        if (!find_shift(box, packs, pack->head, load, &apart))
+            continue;
+        if (only)
+            return NULL;
+        only = pack;
+        *shift = apart;
+    }
+    return only;
+}
+
+static int width_for(int64_t reach)
+{
+    int width = 1;
+    while (width < reach)
+        width *= 2;
+    return width;
+}
+
+static void extend_sides(const Box *box, Packs *packs, const Access *load)
+{
+    int64_t shift = 0;
+    Pack *pack = only_pack_of(box, packs, load, &shift);
+    int reach = (int)(shift < 0 ? -shift : shift);
+    Part side = shift < 0 ? LEFT : RIGHT;
+    if (pack && reach > pack->reach[side] &&
+        (width_for(reach) == reach || add_room_tests(box, pack->head, packs->lanes, &packs->tests)))
+        pack->reach[side] = reach;
 }
 
 /* The end of a long line is left to a thread that tests each iteration. In each row of a nest, that would be slow. */
@@ -75,9 +131,16 @@ bool plan_packs(const Box *box, int lanes, Packs *packs)
     EACH (DeferredStore, store, box->stores)
         if (store->flag || !starts_pack(box, packs, store->access))
             return false;
+    Accesses certain = {0};
     EACH (Access, load, box->loads)
-        if (is_unconditional(box->body, load) && !is_in_pack(box, packs, load) && starts_pack(box, packs, load))
-            PUSH(box->module->arena, packs->loads, load);
+        if (is_unconditional(box->body, load)) {
+            PUSH(box->module->arena, certain, load);
+            add_if_pack(box, packs, load);
+        }
+    EACH (Access, load, certain)
+        add_if_centre(box, packs, certain, load);
+    EACH (Access, load, certain)
+        extend_sides(box, packs, load);
 
     /* A load that is left no longer coalesces. */
     int balance = (int)box->stores.count;
@@ -85,6 +148,54 @@ bool plan_packs(const Box *box, int lanes, Packs *packs)
         if (!load->base || ir_expr_uses(load->place, box->loops.items[0]->variable))
             balance += is_in_pack(box, packs, load) ? 1 : -1;
     return balance > 0;
+}
+
+/* ---- Loading them ---- */
+
+/* A side that no lane within the range needs may lie outside the array. The pack's own start stands in for it then,
+ * since a branch would keep the loads from starting together. */
+static Expr *side_start(const Box *box, const Packs *packs, const Pack *pack, Part side, Expr *start)
+{
+    Module *module = box->module;
+    const Stmt *loop = box->loops.items[0];
+    int reach = pack->reach[side];
+    Expr *beside = side == LEFT ? ir_binary(module, OP_SUBTRACT, start, ir_int(module, width_for(reach)))
+                                : sum(module, start, ir_int(module, packs->lanes));
+    if (!packs->is_ragged)
+        return beside;
+    Expr *innermost = sum(module, start, ir_int(module, side == LEFT ? reach - 1 : packs->lanes - reach));
+    Expr *is_needed = side == LEFT ? ir_binary(module, OP_GREATER_EQUAL, innermost, loop->first)
+                                   : ir_binary(module, OP_LESS, innermost, loop->bound);
+    return ir_select(module, is_needed, beside, start);
+}
+
+static Expr *add_part(const Box *box, const Packs *packs, const Pack *pack, Part part, const Map *counters,
+                      Block *block)
+{
+    static const char *const suffixes[] = {[MIDDLE] = "pack", [LEFT] = "left", [RIGHT] = "right"};
+    Module *module = box->module;
+    Variable *counter = box->loops.items[0]->variable;
+    Expr *place = pack->head->place;
+    if (part != MIDDLE) {
+        Map beside = {0};
+        map_put(module->arena, &beside, counter, side_start(box, packs, pack, part, ir_use(module, counter)));
+        place = ir_substitute(module, place, &beside);
+    }
+    place = ir_substitute(module, place, counters);
+    int width = width_for(pack->reach[part]);
+    return add_constant(module, block, arena_format(module->arena, "%s_%s", pack->head->base->name, suffixes[part]),
+                        width > 1 ? wide_place(module, place, width) : place);
+}
+
+Exprs add_pack_loads(const Box *box, const Packs *packs, const Map *counters, Block *block)
+{
+    Exprs values = {0};
+    EACH (Pack, pack, packs->loads)
+        for (Part part = MIDDLE; part < PARTS; part++) {
+            Expr *value = pack->reach[part] ? add_part(box, packs, pack, part, counters, block) : NULL;
+            PUSH(box->module->arena, values, value);
+        }
+    return values;
 }
 
 /* ---- Reading from them ---- */
@@ -95,23 +206,6 @@ typedef struct {
     Exprs values;
     Expr *lane, *is_wanted;
 } Unpacker;
-
-static bool has_hazard(void *state, Expr *expr)
-{
-    return expr->kind == EXPR_ADDRESS || (expr->kind != EXPR_INDEX && may_trap(state, expr));
-}
-
-static bool is_more_than_arithmetic(void *state, Stmt *stmt)
-{
-    (void)state;
-    return stmt->kind > STMT_IF || stmt->kind == STMT_EVALUATE || (stmt->target && !stmt->target->variable);
-}
-
-bool can_run_spare_lanes(const Box *box)
-{
-    return !ir_search_stmts(box->computation, is_more_than_arithmetic, NULL) &&
-           !ir_search_exprs(box->computation, has_hazard, NULL);
-}
 
 static bool is_loaded_by_every_lane(const Box *box, const Expr *place)
 {
@@ -130,27 +224,42 @@ static Expr *if_wanted(const Unpacker *unpacker, Expr *place)
     return ir_select(module, unpacker->is_wanted, place, ir_zero(module, place->type));
 }
 
+static Expr *element_of(const Unpacker *unpacker, Expr *part, int64_t shift)
+{
+    Module *module = unpacker->box->module;
+    Expr *index =
+        ir_binary(module, shift < 0 ? OP_SUBTRACT : OP_ADD, unpacker->lane, ir_int(module, shift < 0 ? -shift : shift));
+    return part->type->is_wide ? wide_lane(module, part, index) : part;
+}
+
 static Expr *unpack(void *state, Expr *place)
 {
     const Unpacker *unpacker = state;
     const Packs *packs = unpacker->packs;
     Module *module = unpacker->box->module;
     const Access *load = describe_access(unpacker->box->region, place);
-    Expr *value = if_wanted(unpacker, place), *lane = unpacker->lane;
+    Expr *alone = if_wanted(unpacker, place), *value = NULL, *lane = unpacker->lane;
     for (size_t i = 0; i < packs->loads.count; i++) {
+        const Pack *pack = packs->loads.items[i];
+        Expr *const *parts = &unpacker->values.items[i * PARTS];
         int64_t shift = 0;
-        if (!find_shift(unpacker->box, packs, packs->loads.items[i], load, &shift))
+        if (!find_shift(unpacker->box, packs, pack->head, load, &shift))
             continue;
-        Expr *index =
-            ir_binary(module, shift < 0 ? OP_SUBTRACT : OP_ADD, lane, ir_int(module, shift < 0 ? -shift : shift));
-        Expr *element = wide_lane(module, unpacker->values.items[i], index);
+        Expr *element = element_of(unpacker, parts[MIDDLE], shift);
         if (!shift)
             return element;
+        if (shift < 0 && -shift <= pack->reach[LEFT])
+            alone = element_of(unpacker, parts[LEFT], shift + width_for(pack->reach[LEFT]));
+        else if (shift > 0 && shift <= pack->reach[RIGHT])
+            alone = element_of(unpacker, parts[RIGHT], shift - packs->lanes);
         Expr *is_inside = shift < 0 ? ir_binary(module, OP_GREATER_EQUAL, lane, ir_int(module, -shift))
                                     : ir_binary(module, OP_LESS, lane, ir_int(module, packs->lanes - shift));
-        value = ir_select(module, is_inside, element, value);
+        /* A second pack has all the lanes that the first has not. */
+        if (value)
+            return ir_select(module, is_inside, element, value->left);
+        value = ir_select(module, is_inside, element, alone);
     }
-    return value == place ? NULL : value;
+    return value ? value : alone == place ? NULL : alone;
 }
 
 Block unpacked_computation(const Box *box, const Packs *packs, Exprs values, Expr *lane, Expr *is_wanted)

@@ -39,6 +39,8 @@ const char *name_on(const Box *box, size_t axis); /* of the counter, as the user
 StrideKind stride_on(const Box *box, const Access *access, size_t axis);
 /* Whether its ranges are constants, and too short for enough groups of so many iterations. */
 bool is_too_small(const Box *box, int group_iterations);
+/* Whether the computation, apart from its own loads, can do no harm with values that no iteration has. */
+bool tolerates_any_values(const Box *box);
 /* For each axis of the grid, as a long: how many pieces of these sizes cover the loops, from x = `origin` on. */
 Exprs piece_counts(const Box *box, Expr *origin, const int sizes[AXES]);
 /* Declares where the pieces with these numbers start, a value for each loop. */
@@ -55,34 +57,54 @@ Block rewrite_loads(Module *module, Block block, LoadRewriter *rewriter,
 /* Fills in the box's computation, loads and stores. False if some store cannot wait for the end of its iteration. */
 bool defer_stores(Box *box);
 
+/* ---- neighbours.c ---- */
+
+/* The box of a copy of the nest, without its short inner loops. False if it has none. */
+bool write_out_neighbours(const Box *box, Box *written_out);
+
 /* ---- packs.c: wide accesses along x ---- */
+
+typedef enum { MIDDLE, LEFT, RIGHT, PARTS } Part;
+
+/* A wide load, and the few elements on each side that its first and last lanes need. */
+typedef struct {
+    Access *head;     /* what its first lane loads */
+    int reach[PARTS]; /* how many elements of each part are used */
+} Pack;
 
 typedef struct {
     int lanes;
     int64_t phase;  /* a pack starts where the counter plus this is a multiple of `lanes` */
     bool is_ragged; /* a pack may hold iterations that are outside the range */
-    Accesses loads; /* that start a pack, as all the stores do */
+    VECTOR(Pack *) loads;
     Exprs tests;
 } Packs;
 
 int64_t column_of(const Box *box, const Access *access); /* the constant in its last subscript */
 bool plan_packs(const Box *box, int lanes, Packs *packs);
-/* The computation for `lane`, with each load taken from `values`, which hold the packs' loads, where they have it.
+/* Declares the loads of one row, given the counters of its first lane. Gives PARTS values for each pack. */
+Exprs add_pack_loads(const Box *box, const Packs *packs, const Map *counters, Block *block);
+/* The computation for `lane`, with each load taken from those `values` where they have it.
  * Other loads are made only if the lane `is_wanted`, unless that is null. */
 Block unpacked_computation(const Box *box, const Packs *packs, Exprs values, Expr *lane, Expr *is_wanted);
-/* Whether lanes outside the range may compute too. With no branch among them, all their loads start together. */
-bool can_run_spare_lanes(const Box *box);
+
+/* ---- short_ways.c ---- */
+
+bool can_take_short_ways(const Box *box);
+/* Changes a copy of the computation. Its results are right unless it clears `is_exact`. */
+Block with_short_ways(const Box *box, Block computation, Expr *is_exact);
 
 /* ---- points.c: the code of one thread ---- */
 
 typedef struct {
     const Box *box;
     Exprs starts;       /* a variable for each loop */
-    int sizes[AXES];    /* iterations along each axis; along x, the lanes of a pack */
+    int sizes[AXES];    /* iterations along each axis; along x, the lanes of a pack. In a line, y counts packs. */
     int row_spacing;    /* between those along y */
     const Packs *packs; /* or null */
 } Patch;
 
+int span_along_x(const Patch *patch); /* from its first iteration to just past its last */
 /* Runs the iterations of a patch, of which at least the first along y and z are within their ranges. */
 void add_patch(const Patch *patch, Block *block);
 /* The same, one by one, with a test for each. */
@@ -95,8 +117,11 @@ void add_with_anchors(const Patch *patch, Block code, Block *out);
 
 /* ---- footprints.c: what a patch costs ---- */
 
+enum { MUCH_ARITHMETIC = 64 }; /* an iteration of so many operations takes as long as its accesses */
+
 int64_t operations_in(Block body); /* roughly; very many if a loop's length is not a constant */
 int64_t words_loaded(const Box *box, const int sizes[AXES]); /* of registers, if each element is loaded once */
+int64_t words_streamed(const Box *box); /* by an iteration, if it loaded one element of each array */
 
 /* ---- patches.c and transposes.c. Each appends launches if it can, and returns where the plain loop belongs. ---- */
 

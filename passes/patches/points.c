@@ -23,11 +23,26 @@ static Point first_point(const Patch *patch, Block *block)
     return point;
 }
 
+static bool has_loop(const Patch *patch, int axis)
+{
+    return (size_t)axis < patch->box->loops.count;
+}
+
+static Variable *counter_of(const Patch *patch, int axis)
+{
+    return patch->box->loops.items[has_loop(patch, axis) ? axis : 0]->variable;
+}
+
 static Expr *counter_at(const Point *point, int axis, Expr *step)
 {
     Module *module = point->module;
     Expr *spacing = ir_int(module, axis == 1 ? point->patch->row_spacing : 1);
-    return sum(module, point->patch->starts.items[axis], product(module, step, spacing));
+    return sum(module, map_get(&point->values, counter_of(point->patch, axis)), product(module, step, spacing));
+}
+
+int span_along_x(const Patch *patch)
+{
+    return patch->sizes[0] + (has_loop(patch, 1) ? 0 : (patch->sizes[1] - 1) * patch->row_spacing);
 }
 
 static void open_loop(Point *point, int axis, int unroll)
@@ -36,15 +51,23 @@ static void open_loop(Point *point, int axis, int unroll)
     int size = point->patch->sizes[axis];
     if (size == 1)
         return;
-    Variable *counter = point->patch->box->loops.items[axis]->variable;
-    Variable *step = ir_temporary(module, type_scalar(TYPE_INT), axis ? "d%s" : "lane", counter->name);
+    Variable *counter = counter_of(point->patch, axis);
+    bool counts_packs = !has_loop(point->patch, axis);
+    Variable *step = ir_temporary(module, type_scalar(TYPE_INT),
+                                  counts_packs ? "step"
+                                  : axis       ? "d%s"
+                                               : "lane",
+                                  counter->name);
     Stmt *loop = ir_add_for(module, point->block, step, ir_int(module, 0), ir_int(module, size));
     loop->unroll = unroll;
     point->block = &loop->body;
     point->steps[axis] = ir_use(module, step);
+    Expr *value = counter_at(point, axis, point->steps[axis]);
     counter = ir_clone_variable(module, counter, &point->values);
     counter->is_const = true;
-    ir_add_declare(module, point->block, counter, counter_at(point, axis, point->steps[axis]));
+    if (counts_packs)
+        counter->name = intern_format(module->context, "%s_pack", counter->name);
+    ir_add_declare(module, point->block, counter, value);
 }
 
 static Point open_rows(const Patch *patch, Block *block)
@@ -68,7 +91,8 @@ static Expr *is_in_range(const Point *point, int axis, Expr *first, Expr *last)
 
 static Expr *is_whole(const Point *point, int axis)
 {
-    Expr *last = counter_at(point, axis, ir_int(point->module, point->patch->sizes[axis] - 1));
+    Expr *last = counter_at(point, axis,
+                            ir_int(point->module, (axis ? point->patch->sizes[axis] : span_along_x(point->patch)) - 1));
     return is_in_range(point, axis, point->patch->starts.items[axis], last);
 }
 
@@ -88,7 +112,7 @@ void add_tested_points(const Patch *patch, Block *block, int unroll)
     Point point = first_point(patch, block);
     for (int axis = AXES - 1; axis >= 0; axis--) {
         open_loop(&point, axis, unroll);
-        if (patch->sizes[axis] > 1)
+        if (patch->sizes[axis] > 1 && has_loop(patch, axis))
             enter_if_in_range(&point, axis);
     }
     ir_add_all(point.module, point.block, ir_clone_block(point.module, patch->box->body, &point.values));
@@ -123,23 +147,19 @@ static Block open_lanes(Point *point)
 {
     Module *module = point->module;
     const Packs *packs = point->patch->packs;
-    Exprs values = {0};
-    EACH (Access, load, packs->loads) {
-        Expr *pack = add_constant(module, point->block, arena_format(module->arena, "%s_pack", load->base->name),
-                                  wide_place(module, place_at(point, load), packs->lanes));
-        PUSH(module->arena, values, pack);
-    }
-    open_loop(point, 0, UNROLL_FULLY);
     const Box *box = point->patch->box;
+    Exprs values = add_pack_loads(box, packs, &point->values, point->block);
+    open_loop(point, 0, UNROLL_FULLY);
     Expr *is_wanted = NULL, *counter = ir_use(module, box->loops.items[0]->variable);
-    if (packs->is_ragged && can_run_spare_lanes(box))
+    /* With no branch among the lanes, all their loads start together. */
+    if (packs->is_ragged && tolerates_any_values(box))
         is_wanted = is_in_range(point, 0, counter, counter);
     else if (packs->is_ragged)
         enter_if_in_range(point, 0);
     return unpacked_computation(box, packs, values, point->steps[0], is_wanted);
 }
 
-static void add_computations(const Patch *patch, const Results *results, Block *block)
+static void add_computations(const Patch *patch, const Results *results, Expr *is_exact, Block *block)
 {
     const Box *box = patch->box;
     Module *module = box->module;
@@ -151,7 +171,8 @@ static void add_computations(const Patch *patch, const Results *results, Block *
         if (store->flag)
             map_put(module->arena, &point.values, store->flag, result_at(&point, results->flags.items[i]));
     }
-    ir_add_all(module, point.block, ir_clone_block(module, computation, &point.values));
+    computation = ir_clone_block(module, computation, &point.values);
+    ir_add_all(module, point.block, is_exact ? with_short_ways(box, computation, is_exact) : computation);
 }
 
 static void add_stores(const Patch *patch, const Results *results, Block *block, bool is_by_lane)
@@ -173,7 +194,7 @@ static void add_stores(const Patch *patch, const Results *results, Block *block,
     }
 }
 
-static void add_whole_patch(const Patch *patch, Block *block)
+static void add_whole_patch(const Patch *patch, Expr *is_exact, Block *block)
 {
     Module *module = patch->box->module;
     Results results = {0};
@@ -183,7 +204,9 @@ static void add_whole_patch(const Patch *patch, Block *block)
         PUSH(module->arena, results.values, values);
         PUSH(module->arena, results.flags, flags);
     }
-    add_computations(patch, &results, block);
+    add_computations(patch, &results, is_exact, block);
+    if (is_exact)
+        block = &ir_add_if(module, block, is_exact)->body;
     if (patch->packs && patch->packs->is_ragged) {
         Point point = first_point(patch, block);
         Stmt *choice = ir_add_if(module, block, is_whole(&point, 0));
@@ -199,15 +222,21 @@ void add_patch(const Patch *patch, Block *block)
     Point point = first_point(patch, block);
     Exprs tests = {0};
     for (int axis = AXES - 1; axis >= 0; axis--)
-        if (patch->sizes[axis] > 1 && (axis || !patch->packs->is_ragged))
+        if (patch->sizes[axis] > 1 && has_loop(patch, axis) && (axis || !patch->packs->is_ragged))
             add_test(module, &tests, is_whole(&point, axis));
-    if (tests.count) {
+    Expr *is_done = NULL;
+    if (can_take_short_ways(patch->box)) {
+        is_done = ir_add_temporary(module, block, "is_ordinary", all_of(module, tests));
+        Stmt *attempt = ir_add_if(module, block, is_done);
+        add_tested_points(patch, &ir_add_if(module, block, ir_unary(module, OP_NOT, is_done))->body, 1);
+        block = &attempt->body;
+    } else if (tests.count) {
         Stmt *choice = ir_add_if(module, block, all_of(module, tests));
         add_tested_points(patch, &choice->otherwise, 1);
         block = &choice->body;
     }
     Block whole = {0};
-    add_whole_patch(patch, &whole);
+    add_whole_patch(patch, is_done, &whole);
     if (patch->starts.count >= AXES)
         add_with_anchors(patch, whole, block);
     else

@@ -28,6 +28,21 @@ inline void cvt_rn_f16_f32(uint16_t &to, float from)
     cvt_rn_f16_f64(to, from);
 }
 
+inline float flushed(float x)
+{
+    return fpclassify(x) == FP_SUBNORMAL ? copysignf(0, x) : x;
+}
+
+inline void rcp_approx_ftz_f32(float &to, float from)
+{
+    to = flushed(1 / flushed(from));
+}
+
+inline void rsqrt_approx_ftz_f32(float &to, float from)
+{
+    to = (float)(1 / sqrt((double)flushed(from)));
+}
+
 /* Of each 8 by 4 part of A and 4 by 8 part of B, a lane holds one element, and two of each 8 by 8 part of the sum. */
 template <int ROW_PARTS, int DEPTH_PARTS> struct Fragments {
     double a[DEPTH_PARTS][ROW_PARTS], b[DEPTH_PARTS];

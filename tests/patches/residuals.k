@@ -2,7 +2,7 @@
 // case: l=6 m=19 n=48
 // case: l=11 m=18 n=37
 // case: l=10 m=35 n=300
-/* Stencils that also reduce, and one whose spare lanes must not gather or divide. */
+/* Stencils that also reduce, that loop over their neighbours, or whose spare lanes must not gather or divide. */
 kernel long residuals(int l, int m, int n, in int a[m][n], inout int b[m][n], in int u[l][m][n], inout int v[l][m][n],
                       in int table[100], out int change[1])
 {
@@ -18,9 +18,20 @@ kernel long residuals(int l, int m, int n, in int a[m][n], inout int b[m][n], in
         }
     change[0] = worst;
 
+    parallel for (int i = 1; i < m - 1; i++)
+        parallel for (int j = 1; j < n - 1; j++) {
+            int sum = b[i][j];
+            for (int di = -1; di <= 1; di++)
+                for (int dj = 0; dj < 3; dj++) {
+                    const int neighbour = a[i + di][j + dj - 1];
+                    sum = 2 * sum + table[3 * di + dj + 3] * neighbour;
+                }
+            b[i][j] = sum;
+        }
+
     parallel reduce(+: total) for (int i = 1; i < l; i++)
         parallel reduce(+: total) for (int j = 0; j < m; j++)
-            parallel reduce(+: total) for (int k = 0; k < n; k++)
+            parallel reduce(+: total) for (int k = 1; k < n - 2; k++)
                 total += u[i][j][k] * u[i - 1][j][k];
 
     parallel for (int i = 1; i < l - 1; i++)

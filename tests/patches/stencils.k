@@ -1,6 +1,6 @@
 // case: l=1 m=1 n=1 shift=0
 // case: l=0 m=9 n=40 shift=0
-// case: l=7 m=19 n=48 shift=0
+// case: l=11 m=19 n=48 shift=0
 // case: l=6 m=18 n=36 shift=1
 // case: l=10 m=18 n=37 shift=0
 // case: l=11 m=34 n=46 shift=0

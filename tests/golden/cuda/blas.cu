@@ -80,9 +80,10 @@ static __device__ double group_sum_double(double *board, int rank, double mine, 
     if (rank == warp << bits)
         board[warp] = mine;
     __syncthreads();
+    const int warps = size >> bits;
     double total = board[0];
     #pragma unroll 1
-    for (int other = 1; other < size >> bits; other++)
+    for (int other = 1; other < warps; other++)
         total += board[other];
     __syncthreads();
     return total;
