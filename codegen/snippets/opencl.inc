@@ -148,3 +148,38 @@ static inline float $$(float x)
     return sqrt(x);
 #endif
 }
+
+//: kcc_has_warps
+/* A macro, so that no other device's compiler sees the barriers that it guards. */
+#ifdef KCC_HAS_PTX
+#define kcc_has_warps() 1
+#else
+#define kcc_has_warps() 0
+#endif
+
+//: kcc_shuffle
+#ifdef KCC_HAS_PTX
+#define KCC_SHUFFLE(way, last_lane, value, lanes) ({                                \
+    union { __typeof__(+(value)) whole; int words[2]; } moved = {value};            \
+    for (int word = 0; word < (int)sizeof moved.whole / 4; word++)                  \
+        __asm__ volatile("shfl.sync." way ".b32 %0, %0, %1, " last_lane ", -1;"     \
+                         : "+r"(moved.words[word]) : "r"(lanes));                   \
+    moved.whole;                                                                    \
+})
+#else
+#define KCC_SHUFFLE(way, last_lane, value, lanes) (value)
+#endif
+
+//: kcc_from_partner kcc_shuffle
+#define kcc_from_partner(value, lane_bit) KCC_SHUFFLE("bfly", "31", value, lane_bit)
+
+//: kcc_from_below kcc_shuffle
+#define kcc_from_below(value, distance) KCC_SHUFFLE("up", "0", value, distance)
+
+//: kcc_meet_warp
+static inline void kcc_meet_warp(void)
+{
+#ifdef KCC_HAS_PTX
+    __asm__ volatile("bar.warp.sync -1;" ::: "memory");
+#endif
+}

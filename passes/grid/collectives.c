@@ -25,6 +25,14 @@ static const char *type_word(Module *module, const Type *type)
                                               : spelling;
 }
 
+Team team_for(const Mapper *mapper)
+{
+    const PassOptions *options = mapper->options;
+    return (Team){.module = mapper->module,
+                  .has_warps = options->restructures && options->has_warps,
+                  .may_have_warps = options->restructures && !options->has_warps};
+}
+
 Expr *add_whole_group_size(const Mapper *mapper, Block *host)
 {
     Module *module = mapper->module;
@@ -139,6 +147,15 @@ Expr *warp_call(Module *module, const char *snippet, const Type *result, Exprs a
     return ir_call(module, function, arguments);
 }
 
+/* Puts the body so far, which ends in a return, under OpenCL's test for a device that has warps. */
+static void keep_for_warps(const Collective *collective)
+{
+    Module *module = collective->module;
+    Block *body = &collective->function->body, written = *body;
+    *body = (Block){0};
+    ir_add_if(module, body, call_support(module, "kcc_has_warps", TYPE_BOOL, (Exprs){0}))->body = written;
+}
+
 /* A loop over the powers of two below a warp's width. */
 static Block *add_distances(Module *module, Block *block, Expr **distance)
 {
@@ -187,12 +204,11 @@ static Expr *add_round(const Collective *collective, ReduceOp op, int gatherers,
 
 /* In three rounds, of which every thread makes only the short last one. A tree would be no quicker, and PoCL 3.1 is
  * slow, and at times wrong, with barriers in loops. */
-static void write_reduce(Collective *collective, ReduceOp op)
+static void write_reduce(Collective *collective, ReduceOp op, Expr *size)
 {
     enum { LAST_GATHERERS = 4 };
     Module *module = collective->module;
     Block *body = &collective->function->body;
-    Expr *size = add_parameter(collective, type_scalar(TYPE_INT), "size");
     ir_add_assign(module, body, posted(collective, collective->rank), collective->mine);
     add_group_barrier(module, body);
     Expr *posts = add_round(collective, op, LAST_GATHERERS, add_round(collective, op, WARP_WIDTH, size));
@@ -203,11 +219,11 @@ static void write_reduce(Collective *collective, ReduceOp op)
 
 /* Each warp posts one value. A team that is part of a group has a power of two of its threads, and needs no board if
  * it is within a warp. A whole group need not be made of whole warps. */
-static void write_warp_reduce(Collective *collective, ReduceOp op, bool is_part)
+static void write_warp_reduce(Collective *collective, ReduceOp op, Expr *size, bool is_part)
 {
     Module *module = collective->module;
     Block *body = &collective->function->body;
-    Expr *size = add_parameter(collective, type_scalar(TYPE_INT), "size"), *mine = collective->mine;
+    Expr *mine = collective->mine;
     Expr *width = ir_int(module, WARP_WIDTH), *bits = ir_int(module, WARP_BITS), *zero = ir_int(module, 0);
     if (is_part) {
         add_warp_reduction(module, body, op, mine, size);
@@ -246,10 +262,15 @@ Expr *team_reduce(Team *team, ReduceOp op, Expr *mine)
                               ? arena_format(module->arena, "Combines a value from each thread that shares a %s.", what)
                               : "Combines a value from each thread of the group.";
     if (begin(&collective, collective_name(module, what, op, mine->type), mine->type, mine->type, comment)) {
+        Expr *size = add_parameter(&collective, type_scalar(TYPE_INT), "size");
+        if (team->may_have_warps && team->number && !team->is_interleaved) {
+            write_warp_reduce(&collective, op, size, true);
+            keep_for_warps(&collective);
+        }
         if (has_warps)
-            write_warp_reduce(&collective, op, team->number != NULL);
+            write_warp_reduce(&collective, op, size, team->number != NULL);
         else
-            write_reduce(&collective, op);
+            write_reduce(&collective, op, size);
     }
     return call(team, &collective, LARGEST_GROUP, mine, team->size);
 }
@@ -281,6 +302,17 @@ static int add_run_prefixes(const Collective *collective, ReduceOp op, bool has_
     return (int)length->integer;
 }
 
+static void write_prefix(const Collective *collective, ReduceOp op, Expr *total, bool has_warps)
+{
+    Module *module = collective->module;
+    Block *body = &collective->function->body;
+    int run = add_run_prefixes(collective, op, has_warps);
+    Expr *previous = ir_binary(module, OP_SUBTRACT, collective->rank, ir_int(module, 1));
+    add_gathering(collective, body, op, total, ir_int(module, run - 1), previous, run);
+    add_combine(module, &ir_add_if(module, body, collective->rank)->body, op, total, posted(collective, previous));
+    end(collective, total);
+}
+
 /* Posts each thread's value, and begins a loop over the first `count` of them. */
 static Stmt *add_reading(const Collective *collective, Expr *count)
 {
@@ -298,12 +330,11 @@ Expr *team_prefix(Team *team, ReduceOp op, Expr *before, Expr *mine)
     if (begin(&collective, collective_name(module, "group_prefix", op, mine->type), mine->type, mine->type,
               "Combines the values of the group's earlier threads, in order.")) {
         Expr *total = add_parameter(&collective, mine->type, "total");
-        Block *body = &collective.function->body;
-        int run = add_run_prefixes(&collective, op, team->has_warps);
-        Expr *previous = ir_binary(module, OP_SUBTRACT, collective.rank, ir_int(module, 1));
-        add_gathering(&collective, body, op, total, ir_int(module, run - 1), previous, run);
-        add_combine(module, &ir_add_if(module, body, collective.rank)->body, op, total, posted(&collective, previous));
-        end(&collective, total);
+        if (team->may_have_warps) {
+            write_prefix(&collective, op, total, true);
+            keep_for_warps(&collective);
+        }
+        write_prefix(&collective, op, total, team->has_warps);
     }
     return call(team, &collective, LARGEST_GROUP, mine, before);
 }

@@ -12,14 +12,16 @@ enum { MOST_REDUCING_GROUPS = 4096 };
 
 typedef struct {
     Module *module;
-    Expr *rank, *size; /* a thread's place in its group, and the group's size */
-    bool has_warps;
+    Expr *rank, *size;              /* a thread's place in its group, and the group's size */
+    bool has_warps, may_have_warps; /* on OpenCL, it depends on the device */
     /* Where a group has several teams: this one's number, and whether neighbouring threads are in different ones. */
     Expr *number;
     bool is_interleaved;
     Block declarations;
     Variables boards; /* for each type, group memory in which the threads post their values */
 } Team;
+
+Team team_for(const Mapper *mapper); /* with no rank yet */
 
 /* Each gives a call that every thread must make. It acts as a barrier for the group's memory. */
 Expr *team_reduce(Team *team, ReduceOp op, Expr *mine);

@@ -151,6 +151,13 @@ int held_by_each(const HeldRows *held)
     return held->rounds->lanes * held->rounds->steps;
 }
 
+Expr *wanted_by_each(const HeldRows *held, Expr *length)
+{
+    Module *module = held->rounds->module;
+    Expr *most = ir_int(module, held_by_each(held));
+    return held->rounds->lanes > 1 ? most : call_prelude(module, "singles_per_thread", EXPRS(module, length, most));
+}
+
 /* ---- A thread's code ---- */
 
 /* Opens the loop over the steps, and the test that one exists. Gives that step as a round of its own. */

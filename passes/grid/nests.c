@@ -47,8 +47,7 @@ Grid find_grid(Mapper *mapper, Stmt *loop)
 {
     Grid grid = {.mapper = mapper, .module = mapper->module, .loop = loop, .axes = {{.loop = loop}}, .axis_count = 1};
     grid.effects = effects_of(mapper->points_to, ir_block_of(&loop));
-    grid.team =
-        (Team){.module = mapper->module, .has_warps = mapper->options->has_warps && mapper->options->restructures};
+    grid.team = team_for(mapper);
     for (Stmt *inner; (inner = nested_loop(mapper->points_to, grid.axes[0].loop));) {
         if (grid.axis_count < AXES)
             for (int axis = grid.axis_count++; axis > 0; axis--)

@@ -58,13 +58,13 @@ Expr *too_many_for_columns(const Group *group)
 
 /* Large teams keep few rows in flight, so that the cache holds them for a second pass. Without one, small teams have
  * less to combine. They also suit the rows of a sparse matrix, which are mostly short. */
-static int64_t iterations_each(const Group *group)
+static Expr *iterations_each(const Group *group, Expr *length)
 {
     enum { SINGLE_PASS_FACTOR = 4 };
     if (group->held_rows)
-        return held_by_each(group->held_rows);
+        return wanted_by_each(group->held_rows, length);
     int64_t steps = param_value(group->module, group->grid->mapper->options, PARAM_TEAM_STEPS);
-    return group->nests.count > 1 ? steps : SINGLE_PASS_FACTOR * steps;
+    return ir_int(group->module, group->nests.count > 1 ? steps : SINGLE_PASS_FACTOR * steps);
 }
 
 /* ---- Teams that have no iteration ---- */
@@ -146,7 +146,7 @@ void run_in_teams(Group *group, bool by_columns, Block *host)
                                            EXPRS(module, length, expected_iterations(grid), threads))
                             : call_prelude(module, "threads_per_row",
                                            EXPRS(module, length, expected_count(grid, 0), expected_iterations(grid),
-                                                 ir_int(module, iterations_each(group)), threads));
+                                                 iterations_each(group, length), threads));
     team->size = add_constant(module, host, "team_size", leave_room_for_arrays(group, size, threads, host));
     Expr *teams = add_constant(module, host, "teams", ir_binary(module, OP_DIVIDE, threads, team->size));
     Expr *count = iteration_count(module, loop);
@@ -167,8 +167,10 @@ void run_in_teams(Group *group, bool by_columns, Block *host)
     slice_pools(group);
     bundle_iterations(module, loop, teams, team->number, bundles);
 
-    *team =
-        (Team){module, thread, threads, team->has_warps, .declarations = team->declarations, .boards = team->boards};
+    team->rank = thread;
+    team->size = threads;
+    team->number = NULL;
+    team->is_interleaved = false;
     grid->group_size = threads;
     grid->needs_exact_size = true;
     if (group->held_rows)

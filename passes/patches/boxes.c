@@ -213,7 +213,7 @@ static void add_range_tests(const Box *box, Exprs *tests)
 static void add_reducing_launch(const Box *box, Launch launch, Expr *groups, Block *out)
 {
     Module *module = box->module;
-    Team team = {.module = module, .has_warps = box->mapper->options->has_warps};
+    Team team = team_for(box->mapper);
     Block starts = {0};
     Map copies = {0};
     rank_whole_group(&team, AXES);

@@ -164,7 +164,7 @@ static Expr *grid_of_patches(const Planner *planner, Expr *origin, const Patch *
     Module *module = box->module;
     int64_t shape[AXES] = {0};
     if (!advised_shape(box->mapper->points_to, box->outermost, shape))
-        shape[0] = param(box, planner->reuses_planes ? PARAM_DEEP_PATCH_THREADS : PARAM_PATCH_THREADS);
+        shape[0] = param(box, planner->is_stencil ? PARAM_STENCIL_THREADS : PARAM_PATCH_THREADS);
     const int stretch[AXES] = {patch->row_spacing * patch->sizes[1]};
     Exprs arguments = piece_counts(box, origin, has_several_packs(patch) ? stretch : patch->sizes);
     if (has_several_packs(patch))

@@ -55,7 +55,8 @@ static Expr *declare_own(Module *module, Block *block, Running *running, Map *co
 static void begin_launch(Scan *scan)
 {
     Module *module = scan->module;
-    scan->team = (Team){.module = module, .has_warps = scan->mapper->options->has_warps, .size = scan->threads};
+    scan->team = team_for(scan->mapper);
+    scan->team.size = scan->threads;
     scan->team.rank = add_constant(module, &scan->team.declarations, "thread", along(module, BUILTIN_LOCAL_ID, 0));
 }
 
