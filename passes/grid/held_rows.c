@@ -17,7 +17,7 @@ struct HeldRows {
 
     /* From the first loop on. */
     Round round;
-    Expr *start, *count; /* ints: the thread's first iteration among the row's, and how many those are */
+    Expr *left; /* the iterations from the thread's first to the end, as an int */
 };
 
 static Stmt *loop_of(const InnerNest *nest)
@@ -160,80 +160,102 @@ Expr *wanted_by_each(const HeldRows *held, Expr *length)
 
 /* ---- A thread's code ---- */
 
-/* Opens the loop over the steps, and the test that one exists. Gives that step as a round of its own. */
-static Round open_step(const HeldRows *held, const Stmt *loop, Block **block)
+/* Makes the stream's counter count from `first`, and from a pointer to there if it can. An address then takes one
+ * instruction and no register of its own, where the subscripts take six. */
+static void count_from(Module *module, Stream *stream, Variable *counter, Expr *first, Block *block)
 {
-    Module *module = held->rounds->module;
-    const Round *round = &held->round;
-    Expr *step = NULL;
-    *block = add_round_steps(round, *block, &step);
-    Expr *offset = sum(module, held->start, product(module, step, round->stride));
-    *block = &ir_add_if(module, *block, ir_binary(module, OP_LESS, offset, held->count))->body;
-    Round one = {.rounds = round->rounds,
-                 .loop = loop,
-                 .lanes = round->lanes,
-                 .steps = 1,
-                 .stride = round->stride,
-                 .first = sum(module, loop->first, offset),
-                 .is_wide = round->is_wide};
-    EACH (Expr, registers, round->held)
-        PUSH(module->arena, one.held, ir_index(module, registers, step));
-    return one;
+    Access *access = arena_copy(module->arena, stream->access, sizeof *access);
+    Polynomial slope, rest;
+    bool has_pointer = !access->base->is_texture && access->place->kind == EXPR_INDEX &&
+                       split_by_counter(module, access->offset, counter, &slope, &rest) && !rest.may_wrap &&
+                       polynomial_is(slope, (int64_t)type_size(access->place->type));
+    Map shift = {0};
+    map_put(module->arena, &shift, counter, has_pointer ? first : sum(module, first, ir_use(module, counter)));
+    access->place = ir_substitute(module, access->place, &shift);
+    if (has_pointer) {
+        const char *name = arena_format(module->arena, "%s_own", access->base->name);
+        Expr *pointer = add_constant(module, block, name, ir_address(module, access->place));
+        access->place = ir_index(module, pointer, ir_use(module, counter));
+    }
+    stream->access = access;
 }
 
-/* The round with only the loads and stores that belong to a nest, or with the early loads if that is null. */
-static Round with_moves(const HeldRows *held, Round round, const InnerNest *nest)
+/* The loads and stores of one step that belong to a nest, or the early loads if that is null. */
+static Round moves_of(const HeldRows *held, const InnerNest *nest, Expr *step)
 {
-    Arena *arena = held->rounds->module->arena;
-    Rounds *chosen = NEW(arena, Rounds);
-    chosen->module = held->rounds->module;
+    Module *module = held->rounds->module;
+    Rounds *chosen = NEW(module->arena, Rounds);
+    chosen->module = module;
+    Round round = held->round;
+    round.rounds = chosen;
+    round.steps = 1;
+    round.first = product(module, step, round.stride);
+    round.held = (Exprs){0};
     for (size_t i = 0; i < held->lives.count; i++) {
         const Life *life = held->lives.items[i];
-        Stream *stream = arena_copy(arena, held->rounds->streams.items[i], sizeof *stream);
+        Stream *stream = arena_copy(module->arena, held->rounds->streams.items[i], sizeof *stream);
         stream->is_loaded &= nest == (life->is_early ? NULL : life->first);
         stream->is_stored &= nest == life->last;
-        PUSH(arena, chosen->streams, stream);
+        PUSH(module->arena, chosen->streams, stream);
+        PUSH(module->arena, round.held, ir_index(module, held->round.held.items[i], step));
     }
-    round.rounds = chosen;
     return round;
 }
 
-static void begin_holding(const Group *group, const Stmt *loop, Block *block)
+static void add_early_loads(const HeldRows *held, Block *block)
 {
-    Module *module = group->module;
-    HeldRows *held = group->held_rows;
+    Module *module = held->rounds->module;
+    Block steps = {0};
+    Expr *step = NULL;
+    Block *each = add_round_steps(&held->round, &steps, &step);
+    Round loads = moves_of(held, NULL, step);
+    Stmt *exists = ir_add_if(module, each, ir_binary(module, OP_LESS, loads.first, held->left));
+    load_round(&loads, &exists->body);
+    if (exists->body.count)
+        ir_add_all(module, block, steps);
+}
+
+static void begin_holding(HeldRows *held, const Team *team, const Stmt *loop, Block *block)
+{
+    Module *module = team->module;
     const Rounds *rounds = held->rounds;
-    const Team *team = &group->grid->team;
     Expr *lanes = ir_int(module, rounds->lanes), *count = iteration_count(module, loop);
-    held->start = product(module, team->rank, lanes);
+    Expr *start = product(module, team->rank, lanes), *first = sum(module, loop->first, start);
     count = ir_builtin(module, BUILTIN_MAX, count->type, EXPRS(module, count, ir_int(module, 0)));
-    held->count = add_constant(module, block, "length", ir_convert(module, count, lanes->type));
+    held->left = add_constant(module, block, "left",
+                              ir_binary(module, OP_SUBTRACT, ir_convert(module, count, lanes->type), start));
     held->round = (Round){rounds,
-                          loop,
+                          arena_copy(module->arena, loop, sizeof *loop),
                           rounds->lanes,
                           rounds->steps,
-                          .stride = product(module, team->size, lanes),
+                          first,
+                          product(module, team->size, lanes),
                           .is_wide = rounds->is_aligned};
+    EACH (Stream, stream, rounds->streams)
+        count_from(module, stream, loop->variable, first, block);
     declare_round(&held->round, true, block);
-    EACH (Life, life, held->lives)
-        if (life->is_early) {
-            Round loads = with_moves(held, open_step(held, loop, &block), NULL);
-            load_round(&loads, block);
-            return;
-        }
+    add_early_loads(held, block);
 }
 
 void take_held_round(const Group *group, const InnerNest *nest, Block *before)
 {
-    const HeldRows *held = group->held_rows;
+    Module *module = group->module;
+    HeldRows *held = group->held_rows;
     Stmt *loop = loop_of(nest);
     if (nest == group->nests.items[0])
-        begin_holding(group, loop, before);
-    Block steps = {0}, *block = &steps;
-    Round round = with_moves(held, open_step(held, loop, &block), nest);
-    load_round(&round, block);
-    add_pack(&round, ir_int(group->module, 0), loop->body, NULL, block);
-    end_round(&round, block);
+        begin_holding(held, &group->grid->team, loop, before);
+    Block steps = {0};
+    Expr *step = NULL;
+    Block *each = add_round_steps(&held->round, &steps, &step);
+    Round moves = moves_of(held, nest, step), pack = moves;
+    pack.first = sum(module, held->round.first, moves.first);
+    /* That is cheaper than a test round each step. */
+    Stmt *is_past_end = ir_add_if(module, each, ir_binary(module, OP_GREATER_EQUAL, moves.first, held->left));
+    ir_add(module, &is_past_end->body, ir_stmt(module, STMT_BREAK, loop->location));
+    load_round(&moves, each);
+    add_pack(&pack, ir_int(module, 0), loop->body, NULL, each);
+    end_round(&moves, each);
+
     Stmt *chief = steps.items[0];
     chief->location = loop->location;
     chief->remarks = loop->remarks;

@@ -70,11 +70,17 @@ static void open_loop(Point *point, int axis, int unroll)
     ir_add_declare(module, point->block, counter, value);
 }
 
-static Point open_rows(const Patch *patch, Block *block)
+/* Those that are not open yet. */
+static Point open_rows(const Point *outer, Block *block)
 {
-    Point point = first_point(patch, block);
+    Point point = *outer;
+    point.block = block;
+    point.values = (Map){0};
+    EACH (Stmt, loop, point.patch->box->loops)
+        map_put(point.module->arena, &point.values, loop->variable, map_get(&outer->values, loop->variable));
     for (int axis = AXES - 1; axis > 0; axis--)
-        open_loop(&point, axis, UNROLL_FULLY);
+        if (!point.steps[axis])
+            open_loop(&point, axis, UNROLL_FULLY);
     return point;
 }
 
@@ -159,11 +165,12 @@ static Block open_lanes(Point *point)
     return unpacked_computation(box, packs, values, point->steps[0], is_wanted);
 }
 
-static void add_computations(const Patch *patch, const Results *results, Expr *is_exact, Block *block)
+static void add_computations(const Point *outer, const Results *results, Expr *is_exact, Block *block)
 {
+    const Patch *patch = outer->patch;
     const Box *box = patch->box;
     Module *module = box->module;
-    Point point = open_rows(patch, block);
+    Point point = open_rows(outer, block);
     Block computation = patch->packs ? open_lanes(&point) : box->computation;
     for (size_t i = 0; i < box->stores.count; i++) {
         const DeferredStore *store = box->stores.items[i];
@@ -175,11 +182,12 @@ static void add_computations(const Patch *patch, const Results *results, Expr *i
     ir_add_all(module, point.block, is_exact ? with_short_ways(box, computation, is_exact) : computation);
 }
 
-static void add_stores(const Patch *patch, const Results *results, Block *block, bool is_by_lane)
+static void add_stores(const Point *outer, const Results *results, Block *block, bool is_by_lane)
 {
+    const Patch *patch = outer->patch;
     const Box *box = patch->box;
     Module *module = box->module;
-    Point point = open_rows(patch, block);
+    Point point = open_rows(outer, block);
     if (is_by_lane) {
         open_loop(&point, 0, UNROLL_FULLY);
         enter_if_in_range(&point, 0);
@@ -194,6 +202,17 @@ static void add_stores(const Patch *patch, const Results *results, Block *block,
     }
 }
 
+/* That frees the registers of results for loads. It is right in any case, but a compiler would load again what a store
+ * might have changed. */
+static bool can_store_by_planes(const Box *box)
+{
+    EACH (DeferredStore, store, box->stores)
+        EACH (Access, load, box->loads)
+            if (may_share_memory(box->region, store->access, load) && !ir_equal(store->access->place, load->place))
+                return false;
+    return true;
+}
+
 static void add_whole_patch(const Patch *patch, Expr *is_exact, Block *block)
 {
     Module *module = patch->box->module;
@@ -204,16 +223,19 @@ static void add_whole_patch(const Patch *patch, Expr *is_exact, Block *block)
         PUSH(module->arena, results.values, values);
         PUSH(module->arena, results.flags, flags);
     }
-    add_computations(patch, &results, is_exact, block);
+    Point outer = first_point(patch, block);
+    if (!is_exact && can_store_by_planes(patch->box))
+        open_loop(&outer, AXES - 1, UNROLL_FULLY);
+    block = outer.block;
+    add_computations(&outer, &results, is_exact, block);
     if (is_exact)
         block = &ir_add_if(module, block, is_exact)->body;
     if (patch->packs && patch->packs->is_ragged) {
-        Point point = first_point(patch, block);
-        Stmt *choice = ir_add_if(module, block, is_whole(&point, 0));
-        add_stores(patch, &results, &choice->otherwise, true);
+        Stmt *choice = ir_add_if(module, block, is_whole(&outer, 0));
+        add_stores(&outer, &results, &choice->otherwise, true);
         block = &choice->body;
     }
-    add_stores(patch, &results, block, false);
+    add_stores(&outer, &results, block, false);
 }
 
 void add_patch(const Patch *patch, Block *block)
