@@ -237,6 +237,14 @@ static inline __device__ float $$(float x)
     return fmaf(rough, fmaf(-x, rough, 1.0f), rough);
 }
 
+//: kcc_ordinary_quotient kcc_ordinary_reciprocal
+/* Correctly rounded, unless it gives NaN, or it or `x` is less than 1e-30. */
+static inline __device__ float $$(float x, float y)
+{
+    const float inverse = kcc_ordinary_reciprocal(y), rough = x * inverse;
+    return fmaf(inverse, fmaf(-y, rough, x), rough);
+}
+
 //: kcc_ordinary_sqrt <math.h>
 /* Correctly rounded, unless it gives NaN or less than 1e-15. */
 static inline __device__ float $$(float x)

@@ -135,6 +135,18 @@ static inline float $$(float x)
 #endif
 }
 
+//: kcc_ordinary_quotient kcc_ordinary_reciprocal
+/* Correctly rounded, unless it gives NaN, or it or `x` is less than 1e-30. */
+static inline float $$(float x, float y)
+{
+#if defined KCC_HAS_PTX && !defined __FAST_RELAXED_MATH__
+    const float inverse = kcc_ordinary_reciprocal(y), rough = x * inverse;
+    return fma(inverse, fma(-y, rough, x), rough);
+#else
+    return x / y;
+#endif
+}
+
 //: kcc_ordinary_sqrt
 /* Correctly rounded, unless it gives NaN or less than 1e-15. */
 static inline float $$(float x)

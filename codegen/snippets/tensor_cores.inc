@@ -15,6 +15,21 @@ static __device__ __forceinline__ void kcc_start_copy(double *shared, const doub
     __pipeline_memcpy_async(shared, global, bytes);
 }
 
+//: kcc_kept_address <stdint.h>
+/* The compiler cannot see through it, and so keeps it in a register. */
+static __device__ __forceinline__ uint64_t kcc_kept_address(const double *place)
+{
+    uint64_t address = (uint64_t)place;
+    asm("" : "+l"(address));
+    return address;
+}
+
+//: kcc_along_line <stdint.h>
+static __device__ __forceinline__ const double *kcc_along_line(uint64_t address, int steps)
+{
+    return (const double *)address + steps;
+}
+
 //: kcc_close_copies <cuda_pipeline_primitives.h>
 /* Ends a batch of this thread's copies. */
 static __device__ __forceinline__ void kcc_close_copies()

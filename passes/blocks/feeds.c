@@ -267,19 +267,52 @@ void add_staging(Product *product, Block *block, const Feed *feed, Expr *stage)
     ir_add_assign(module, block, place, lanes);
 }
 
+static bool can_copy_in_background(const Feed *feed)
+{
+    Expr *load = feed->operand->value;
+    const Variable *array = ir_base(load);
+    return is_copy(feed) && element_of(load)->kind == EXPR_INDEX && array && array->type->element &&
+           array->storage != STORAGE_TABLE;
+}
+
+static Expr *source_of(Product *product, const Feed *feed)
+{
+    return ir_address(product->module, ir_substitute(product->module, feed->operand->value, &product->counters));
+}
+
+/* Left to itself, nvcc multiplies out each row's address in every stage, and the tensor cores wait for it. */
+void add_line_addresses(Product *product, Feed *feed)
+{
+    Module *module = product->module;
+    Expr *load = feed->operand->value;
+    Axes steps = product->steps.axes;
+    if (!can_copy_in_background(feed) || !feed->is_along_steps || load->kind != EXPR_INDEX || steps.count > 1 ||
+        !is_contiguous(product->fold, load, LAST(steps)))
+        return;
+    Block *block = &product->launch.work;
+    feed->lines = add_array(module, block, array_of(module, type_scalar(TYPE_ULONG), feed->parts), STORAGE_LOCAL,
+                            feed->operand->variable->name, "lines");
+    Expr *part = enter_parts(product, &block, feed, ir_int(module, 0));
+    ir_add_assign(module, block, ir_index(module, feed->lines, part),
+                  call_support(module, "kcc_kept_address", TYPE_ULONG, EXPRS(module, source_of(product, feed))));
+}
+
 bool add_background_copy(Product *product, Block *block, const Feed *feed, Expr *first_step, Expr *stage)
 {
     Module *module = product->module;
     Expr *load = feed->operand->value;
-    const Variable *array = ir_base(load);
-    if (!is_copy(feed) || element_of(load)->kind != EXPR_INDEX || !array || !array->type->element ||
-        array->storage == STORAGE_TABLE)
+    if (!can_copy_in_background(feed))
         return false;
     Expr *part = enter_parts(product, &block, feed, first_step);
+    Expr *source = source_of(product, feed);
+    if (feed->lines) {
+        Function *along = ir_support(module, "kcc_along_line", source->type);
+        along->is_pure = true;
+        source = ir_call(module, along, EXPRS(module, ir_index(module, feed->lines, part), first_step));
+    }
     Expr *place = staged(module, feed, stage, step_of_part(module, feed, part), point_of_part(module, feed, part));
-    add_primitive(module, block, "kcc_start_copy",
-                  EXPRS(module, ir_address(module, place),
-                        ir_address(module, ir_substitute(module, load, &product->counters)),
-                        ir_int(module, feed->lanes * (int64_t)type_size(load->type))));
+    add_primitive(
+        module, block, "kcc_start_copy",
+        EXPRS(module, ir_address(module, place), source, ir_int(module, feed->lanes * (int64_t)type_size(load->type))));
     return true;
 }

@@ -57,6 +57,7 @@ typedef struct {
     Expr *point, *step;      /* of the thread's first part, in the stage */
     int point_gap, step_gap; /* to its next */
     Exprs offsets;           /* for each axis of the side, those of the parts' points */
+    Expr *lines;             /* if not null, the address of each part in the first stage */
     Expr *stages;            /* the group's array */
 } Feed;
 
@@ -88,6 +89,7 @@ void declare_feeds(Product *product, Expr *stages, int padding_bytes);
 Expr *staged(Module *module, const Feed *feed, Expr *stage, Expr *step, Expr *point);
 void add_fetch(Product *product, Block *block, const Feed *feed, Expr *first_step);
 void add_staging(Product *product, Block *block, const Feed *feed, Expr *stage);
+void add_line_addresses(Product *product, Feed *feed); /* for the next, where they save work */
 /* Does the work of both, past the registers and without waiting. False, and adds nothing, if CUDA cannot. */
 bool add_background_copy(Product *product, Block *block, const Feed *feed, Expr *first_step, Expr *stage);
 

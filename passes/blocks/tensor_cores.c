@@ -146,6 +146,8 @@ void add_tensor_stages(Product *product, Block *host)
     /* The launch supplies the memory, since a kernel may not declare so much. */
     declare_feeds(product, add_constant(module, host, "in_flight", ir_int(module, in_flight)),
                   PADDING * sizeof(double));
+    EACH (Feed, feed, product->feeds)
+        add_line_addresses(product, feed);
     Expr *stage = enter_loop(module, &block, "stage", ir_int(module, in_flight - 1), UNROLL_FULLY);
     add_copies(product, block, stage, in_flight);
     start_results(product);

@@ -83,8 +83,7 @@ void run_in_teams(Group *group, bool by_columns, Block *host);
 bool passes_over_one_range(const Group *group); /* in several short loops */
 /* For such a group, whose loop is a copy. Gives the host's test that the rows can be held, or null. */
 Expr *plan_held_rows(Group *group, bool has_packs, Block *host);
-int held_by_each(const HeldRows *held);                   /* iterations, of a thread */
-Expr *wanted_by_each(const HeldRows *held, Expr *length); /* as many or fewer, for the host */
+int held_by_each(const HeldRows *held); /* iterations, of a thread */
 /* Turns the nest's loop, in place, into the iterations of one thread. */
 void take_held_round(const Group *group, const InnerNest *nest, Block *before);
 

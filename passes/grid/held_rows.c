@@ -151,13 +151,6 @@ int held_by_each(const HeldRows *held)
     return held->rounds->lanes * held->rounds->steps;
 }
 
-Expr *wanted_by_each(const HeldRows *held, Expr *length)
-{
-    Module *module = held->rounds->module;
-    Expr *most = ir_int(module, held_by_each(held));
-    return held->rounds->lanes > 1 ? most : call_prelude(module, "singles_per_thread", EXPRS(module, length, most));
-}
-
 /* ---- A thread's code ---- */
 
 /* Makes the stream's counter count from `first`, and from a pointer to there if it can. An address then takes one

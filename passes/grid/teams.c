@@ -58,13 +58,13 @@ Expr *too_many_for_columns(const Group *group)
 
 /* Large teams keep few rows in flight, so that the cache holds them for a second pass. Without one, small teams have
  * less to combine. They also suit the rows of a sparse matrix, which are mostly short. */
-static Expr *iterations_each(const Group *group, Expr *length)
+static int64_t iterations_each(const Group *group)
 {
     enum { SINGLE_PASS_FACTOR = 4 };
     if (group->held_rows)
-        return wanted_by_each(group->held_rows, length);
+        return held_by_each(group->held_rows);
     int64_t steps = param_value(group->module, group->grid->mapper->options, PARAM_TEAM_STEPS);
-    return ir_int(group->module, group->nests.count > 1 ? steps : SINGLE_PASS_FACTOR * steps);
+    return group->nests.count > 1 ? steps : SINGLE_PASS_FACTOR * steps;
 }
 
 /* ---- Teams that have no iteration ---- */
@@ -146,7 +146,7 @@ void run_in_teams(Group *group, bool by_columns, Block *host)
                                            EXPRS(module, length, expected_iterations(grid), threads))
                             : call_prelude(module, "threads_per_row",
                                            EXPRS(module, length, expected_count(grid, 0), expected_iterations(grid),
-                                                 iterations_each(group, length), threads));
+                                                 ir_int(module, iterations_each(group)), threads));
     team->size = add_constant(module, host, "team_size", leave_room_for_arrays(group, size, threads, host));
     Expr *teams = add_constant(module, host, "teams", ir_binary(module, OP_DIVIDE, threads, team->size));
     Expr *count = iteration_count(module, loop);

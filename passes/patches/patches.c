@@ -227,7 +227,8 @@ static Block *launch_version(const Planner *planner, int lanes, Block *out)
 static bool needs_packs(const Planner *planner, Sizes elements)
 {
     const Box *box = planner->box;
-    bool is_held_up = box->loops.count == 1 ? planner->operations > HEAVY || reuses_along(box, 0) : planner->is_stencil;
+    bool is_held_up = box->loops.count == 1 ? planner->operations > HEAVY || reuses_along(box, 0)
+                                            : planner->operations >= MUCH_ARITHMETIC || planner->is_stencil;
     return elements.largest && !depends_on_order(box->outermost) && (elements.smallest < WORD || is_held_up) &&
            param(box, PARAM_WIDEST_ACCESS) >= 2 * elements.largest;
 }

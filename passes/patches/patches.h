@@ -91,8 +91,8 @@ Block unpacked_computation(const Box *box, const Packs *packs, Exprs values, Exp
 /* ---- short_ways.c ---- */
 
 bool can_take_short_ways(const Box *box);
-/* Changes a copy of the computation. Its results are right unless it clears `is_exact`. */
-Block with_short_ways(const Box *box, Block computation, Expr *is_exact);
+/* Changes and appends a copy of the computation. Gives the test that its results are right. */
+Expr *add_short_ways(const Box *box, Block computation, Block *out);
 
 /* ---- points.c: the code of one thread ---- */
 

@@ -1,6 +1,8 @@
 /* The code with which one thread runs a patch. */
 #include "passes/patches/patches.h"
 
+enum { BITS = 32 }; /* of a uint */
+
 /* Somewhere in the loops over a patch. */
 typedef struct {
     const Patch *patch;
@@ -13,6 +15,7 @@ typedef struct {
 /* For each of the box's stores. */
 typedef struct {
     Variables values, flags;
+    Expr *left_out; /* if the patch takes short ways: a bit for each iteration that must run again as written */
 } Results;
 
 static Point first_point(const Patch *patch, Block *block)
@@ -45,29 +48,33 @@ int span_along_x(const Patch *patch)
     return patch->sizes[0] + (has_loop(patch, 1) ? 0 : (patch->sizes[1] - 1) * patch->row_spacing);
 }
 
+static void take_step(Point *point, int axis, Expr *step)
+{
+    Module *module = point->module;
+    Expr *value = counter_at(point, axis, step);
+    Variable *counter = ir_clone_variable(module, counter_of(point->patch, axis), &point->values);
+    counter->is_const = true;
+    if (!has_loop(point->patch, axis))
+        counter->name = intern_format(module->context, "%s_pack", counter->name);
+    ir_add_declare(module, point->block, counter, value);
+    point->steps[axis] = step;
+}
+
 static void open_loop(Point *point, int axis, int unroll)
 {
     Module *module = point->module;
-    int size = point->patch->sizes[axis];
-    if (size == 1)
+    const Patch *patch = point->patch;
+    if (patch->sizes[axis] == 1)
         return;
-    Variable *counter = counter_of(point->patch, axis);
-    bool counts_packs = !has_loop(point->patch, axis);
     Variable *step = ir_temporary(module, type_scalar(TYPE_INT),
-                                  counts_packs ? "step"
-                                  : axis       ? "d%s"
-                                               : "lane",
-                                  counter->name);
-    Stmt *loop = ir_add_for(module, point->block, step, ir_int(module, 0), ir_int(module, size));
+                                  !has_loop(patch, axis) ? "step"
+                                  : axis                 ? "d%s"
+                                                         : "lane",
+                                  counter_of(patch, axis)->name);
+    Stmt *loop = ir_add_for(module, point->block, step, ir_int(module, 0), ir_int(module, patch->sizes[axis]));
     loop->unroll = unroll;
     point->block = &loop->body;
-    point->steps[axis] = ir_use(module, step);
-    Expr *value = counter_at(point, axis, point->steps[axis]);
-    counter = ir_clone_variable(module, counter, &point->values);
-    counter->is_const = true;
-    if (counts_packs)
-        counter->name = intern_format(module->context, "%s_pack", counter->name);
-    ir_add_declare(module, point->block, counter, value);
+    take_step(point, axis, ir_use(module, step));
 }
 
 /* Those that are not open yet. */
@@ -124,6 +131,32 @@ void add_tested_points(const Patch *patch, Block *block, int unroll)
     ir_add_all(point.module, point.block, ir_clone_block(point.module, patch->box->body, &point.values));
 }
 
+/* Each thread goes straight to its own, so a warp takes only as many turns as its busiest thread. */
+static void add_left_out_points(const Patch *patch, Expr *left_out, Block *block)
+{
+    Module *module = patch->box->module;
+    Stmt *turns = ir_add(module, block, ir_stmt(module, STMT_LOOP, patch->box->outermost->location));
+    turns->condition = ir_binary(module, OP_NOT_EQUAL, left_out, ir_zero(module, left_out->type));
+    turns->unroll = 1;
+    Point point = first_point(patch, &turns->body);
+    Expr *zeros = ir_builtin(module, BUILTIN_CLZ, left_out->type, EXPRS(module, left_out));
+    Expr *number =
+        add_constant(module, point.block, "point", ir_binary(module, OP_SUBTRACT, ir_int(module, BITS - 1), zeros));
+    Expr *bit = ir_binary(module, OP_SHIFT_LEFT, ir_integer(module, left_out->type, 1), number);
+    ir_add_assign(module, point.block, left_out, ir_binary(module, OP_BIT_XOR, left_out, bit));
+    int below = patch->sizes[0] * patch->sizes[1] * patch->sizes[2];
+    for (int axis = AXES - 1; axis >= 0; axis--) {
+        if (patch->sizes[axis] == 1)
+            continue;
+        below /= patch->sizes[axis];
+        take_step(&point, axis, ir_binary(module, OP_DIVIDE, number, ir_int(module, below)));
+        number = ir_binary(module, OP_REMAINDER, number, ir_int(module, below));
+        if (has_loop(patch, axis))
+            enter_if_in_range(&point, axis);
+    }
+    ir_add_all(module, point.block, ir_clone_block(module, patch->box->body, &point.values));
+}
+
 /* ---- A whole patch ---- */
 
 static Variable *add_results(const Patch *patch, Block *block, const Variable *each, bool starts_zero)
@@ -165,7 +198,23 @@ static Block open_lanes(Point *point)
     return unpacked_computation(box, packs, values, point->steps[0], is_wanted);
 }
 
-static void add_computations(const Point *outer, const Results *results, Expr *is_exact, Block *block)
+static Expr *is_zero(Module *module, Expr *bits)
+{
+    return ir_binary(module, OP_EQUAL, bits, ir_zero(module, bits->type));
+}
+
+static Expr *bit_of(const Point *point)
+{
+    Module *module = point->module;
+    Expr *number = ir_int(module, 0);
+    for (int axis = AXES - 1; axis >= 0; axis--)
+        if (point->steps[axis])
+            number =
+                sum(module, product(module, number, ir_int(module, point->patch->sizes[axis])), point->steps[axis]);
+    return ir_binary(module, OP_SHIFT_LEFT, ir_integer(module, type_scalar(TYPE_UINT), 1), number);
+}
+
+static void add_computations(const Point *outer, const Results *results, Block *block)
 {
     const Patch *patch = outer->patch;
     const Box *box = patch->box;
@@ -179,7 +228,13 @@ static void add_computations(const Point *outer, const Results *results, Expr *i
             map_put(module->arena, &point.values, store->flag, result_at(&point, results->flags.items[i]));
     }
     computation = ir_clone_block(module, computation, &point.values);
-    ir_add_all(module, point.block, is_exact ? with_short_ways(box, computation, is_exact) : computation);
+    if (!results->left_out) {
+        ir_add_all(module, point.block, computation);
+        return;
+    }
+    Expr *is_exact = add_short_ways(box, computation, point.block);
+    ir_add_assign(module, &ir_add_if(module, point.block, ir_unary(module, OP_NOT, is_exact))->body, results->left_out,
+                  ir_binary(module, OP_BIT_OR, results->left_out, bit_of(&point)));
 }
 
 static void add_stores(const Point *outer, const Results *results, Block *block, bool is_by_lane)
@@ -190,7 +245,12 @@ static void add_stores(const Point *outer, const Results *results, Block *block,
     Point point = open_rows(outer, block);
     if (is_by_lane) {
         open_loop(&point, 0, UNROLL_FULLY);
-        enter_if_in_range(&point, 0);
+        if (patch->packs->is_ragged)
+            enter_if_in_range(&point, 0);
+        if (results->left_out)
+            point.block = &ir_add_if(module, point.block,
+                                     is_zero(module, ir_binary(module, OP_BIT_AND, results->left_out, bit_of(&point))))
+                               ->body;
     }
     for (size_t i = 0; i < box->stores.count; i++) {
         Expr *place = place_at(&point, box->stores.items[i]->access);
@@ -213,10 +273,10 @@ static bool can_store_by_planes(const Box *box)
     return true;
 }
 
-static void add_whole_patch(const Patch *patch, Expr *is_exact, Block *block)
+static void add_whole_patch(const Patch *patch, Expr *left_out, Block *block)
 {
     Module *module = patch->box->module;
-    Results results = {0};
+    Results results = {.left_out = left_out};
     EACH (DeferredStore, store, patch->box->stores) {
         Variable *values = add_results(patch, block, store->value, store->flag != NULL);
         Variable *flags = store->flag ? add_results(patch, block, store->flag, true) : NULL;
@@ -224,14 +284,17 @@ static void add_whole_patch(const Patch *patch, Expr *is_exact, Block *block)
         PUSH(module->arena, results.flags, flags);
     }
     Point outer = first_point(patch, block);
-    if (!is_exact && can_store_by_planes(patch->box))
+    if (patch->packs && !left_out && can_store_by_planes(patch->box))
         open_loop(&outer, AXES - 1, UNROLL_FULLY);
     block = outer.block;
-    add_computations(&outer, &results, is_exact, block);
-    if (is_exact)
-        block = &ir_add_if(module, block, is_exact)->body;
-    if (patch->packs && patch->packs->is_ragged) {
-        Stmt *choice = ir_add_if(module, block, is_whole(&outer, 0));
+    add_computations(&outer, &results, block);
+    Exprs tests = {0};
+    if (left_out)
+        add_test(module, &tests, is_zero(module, left_out));
+    if (patch->packs && patch->packs->is_ragged)
+        add_test(module, &tests, is_whole(&outer, 0));
+    if (tests.count) {
+        Stmt *choice = ir_add_if(module, block, all_of(module, tests));
         add_stores(&outer, &results, &choice->otherwise, true);
         block = &choice->body;
     }
@@ -246,11 +309,15 @@ void add_patch(const Patch *patch, Block *block)
     for (int axis = AXES - 1; axis >= 0; axis--)
         if (patch->sizes[axis] > 1 && has_loop(patch, axis) && (axis || !patch->packs->is_ragged))
             add_test(module, &tests, is_whole(&point, axis));
-    Expr *is_done = NULL;
-    if (can_take_short_ways(patch->box)) {
-        is_done = ir_add_temporary(module, block, "is_ordinary", all_of(module, tests));
-        Stmt *attempt = ir_add_if(module, block, is_done);
-        add_tested_points(patch, &ir_add_if(module, block, ir_unary(module, OP_NOT, is_done))->body, 1);
+    Expr *left_out = NULL;
+    int64_t points = (int64_t)patch->sizes[0] * patch->sizes[1] * patch->sizes[2];
+    if (patch->packs && points <= BITS && can_take_short_ways(patch->box)) {
+        const Type *bits = type_scalar(TYPE_UINT);
+        left_out = ir_add_temporary(module, block, "left_out",
+                                    ir_select(module, all_of(module, tests), ir_zero(module, bits),
+                                              ir_integer(module, bits, ((int64_t)1 << points) - 1)));
+        Stmt *attempt = ir_add_if(module, block, is_zero(module, left_out));
+        add_left_out_points(patch, left_out, block);
         block = &attempt->body;
     } else if (tests.count) {
         Stmt *choice = ir_add_if(module, block, all_of(module, tests));
@@ -258,7 +325,7 @@ void add_patch(const Patch *patch, Block *block)
         block = &choice->body;
     }
     Block whole = {0};
-    add_whole_patch(patch, is_done, &whole);
+    add_whole_patch(patch, left_out, &whole);
     if (patch->starts.count >= AXES)
         add_with_anchors(patch, whole, block);
     else

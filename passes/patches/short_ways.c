@@ -1,16 +1,25 @@
-/* A device's correctly rounded reciprocal or square root spends more than half of its instructions on branching round
- * extreme operands. A patch with much arithmetic does without that: it takes the short way, which gives the same bits
- * for ordinary operands, and runs again as written if it meets any other. */
+/* A device's correctly rounded division or square root spends half of its instructions on branching round extreme
+ * operands. A patch with much arithmetic does without that. It takes the short way, which gives the same bits for
+ * ordinary operands, and an iteration that meets any other, or a zero, runs again as written. */
 #include "passes/patches/patches.h"
 
-static bool is_reciprocal(const Expr *expr)
+#include <float.h>
+#include <string.h>
+
+/* A compiler would multiply instead. */
+static bool is_power_of_two(const Expr *divisor)
 {
-    return expr->kind == EXPR_BINARY && expr->op == OP_DIVIDE && expr->left->kind == EXPR_REAL && expr->left->real == 1;
+    uint64_t bits = 0;
+    memcpy(&bits, &divisor->real, sizeof bits);
+    return divisor->kind == EXPR_REAL && bits % (1ULL << (DBL_MANT_DIG - 1)) == 0;
 }
 
 static bool has_short_way(const Expr *expr)
 {
-    return expr->type->kind == TYPE_FLOAT && (is_reciprocal(expr) || ir_is_builtin(expr, BUILTIN_SQRT));
+    bool divides = expr->kind == EXPR_BINARY && expr->op == OP_DIVIDE;
+    return expr->type->kind == TYPE_FLOAT &&
+           (divides ? !is_power_of_two(expr->right) && !(ir_is_constant(expr->left) && ir_is_constant(expr->right))
+                    : ir_is_builtin(expr, BUILTIN_SQRT));
 }
 
 static bool leads_to_short_way(void *state, Expr *expr)
@@ -58,28 +67,44 @@ static void inline_if_it_leads(void *state, Stmt *stmt, Block *out)
     }
 }
 
-/* An extreme operand gives NaN, or a result below these limits. */
-static void shorten(void *state, Stmt *stmt, Block *out)
+static void require_above(const Shortener *shortener, Expr *value, float least, Block *out)
 {
-    const Shortener *shortener = state;
     Module *module = shortener->module;
-    Expr *value = stmt->value;
-    ir_add(module, out, stmt);
-    if (!value || !has_short_way(value))
-        return;
-    bool is_root = !is_reciprocal(value);
-    stmt->value = call_support(module, is_root ? "kcc_ordinary_sqrt" : "kcc_ordinary_reciprocal", TYPE_FLOAT,
-                               is_root ? value->arguments : EXPRS(module, value->right));
-    Expr *result = stmt->target ? stmt->target : ir_use(module, stmt->variable);
-    Expr *is_ordinary =
-        ir_binary(module, OP_GREATER, ir_builtin(module, BUILTIN_FABS, value->type, EXPRS(module, result)),
-                  ir_real(module, value->type, is_root ? 1e-15F : 1e-30F));
-    ir_add_assign(module, out, shortener->is_exact, ir_binary(module, OP_AND, shortener->is_exact, is_ordinary));
+    Expr *size = ir_builtin(module, BUILTIN_FABS, value->type, EXPRS(module, value));
+    Expr *is_above = ir_binary(module, OP_GREATER, size, ir_real(module, value->type, least));
+    ir_add_assign(module, out, shortener->is_exact, ir_binary(module, OP_AND, shortener->is_exact, is_above));
 }
 
-Block with_short_ways(const Box *box, Block computation, Expr *is_exact)
+/* The limits are those that the snippets state. A comparison with NaN fails too. */
+static void shorten(void *state, Stmt *stmt, Block *out)
 {
-    Shortener shortener = {.module = box->module, .is_exact = is_exact, .has_inlined = true};
+    const float least = 1e-30F, least_root = 1e-15F;
+    const Shortener *shortener = state;
+    Module *module = shortener->module;
+    const Expr *value = stmt->value;
+    if (!value || !has_short_way(value)) {
+        ir_add(module, out, stmt);
+        return;
+    }
+    if (value->builtin) {
+        stmt->value = call_support(module, "kcc_ordinary_sqrt", TYPE_FLOAT, value->arguments);
+    } else if (value->left->kind == EXPR_REAL && value->left->real == 1) {
+        stmt->value = call_support(module, "kcc_ordinary_reciprocal", TYPE_FLOAT, EXPRS(module, value->right));
+    } else {
+        Expr *dividend = value->left->variable ? value->left : add_constant(module, out, "dividend", value->left);
+        require_above(shortener, dividend, least, out);
+        stmt->value = call_support(module, "kcc_ordinary_quotient", TYPE_FLOAT, EXPRS(module, dividend, value->right));
+    }
+    ir_add(module, out, stmt);
+    require_above(shortener, stmt->target ? stmt->target : ir_use(module, stmt->variable),
+                  value->builtin ? least_root : least, out);
+}
+
+Expr *add_short_ways(const Box *box, Block computation, Block *out)
+{
+    Module *module = box->module;
+    Shortener shortener = {.module = module, .has_inlined = true};
+    shortener.is_exact = ir_add_temporary(module, out, "is_ordinary", ir_integer(module, type_scalar(TYPE_BOOL), true));
     Function wrapper = {.body = computation};
     while (shortener.has_inlined) {
         shortener.has_inlined = false;
@@ -88,5 +113,6 @@ Block with_short_ways(const Box *box, Block computation, Expr *is_exact)
         ir_expand_stmts(&wrapper.body, inline_if_it_leads, &shortener);
     }
     ir_expand_stmts(&wrapper.body, shorten, &shortener);
-    return wrapper.body;
+    ir_add_all(module, out, wrapper.body);
+    return shortener.is_exact;
 }

@@ -26,13 +26,7 @@ static int threads_per_row(long length, long rows, double all_rows, int each, in
     return size;
 }
 
-/* How many elements of a row each of them should take, one by one, if their accesses are to coalesce. */
-static int singles_per_thread(long length, int most)
-{
-    return min(max(length / 16, 4), most);
-}
-
-/* The threads for a column, where a group keeps enough columns side by side for its loads to coalesce. */
+/* The same for a column, where a group keeps enough columns side by side for its loads to coalesce. */
 static int threads_per_column(long length, double columns, int threads)
 {
     int size = 1;
