@@ -82,15 +82,17 @@ def test_the_kernels_here_reach_every_shape():
     assert not any(launch.startswith("chain_patches") for launch in launches(streams[0]))
     assert cuda_of(TESTS / "patches" / "residuals.k")[1].count("a thread takes a patch") == 9
     assert cuda_of(TESTS / "patches" / "windows.k")[1].count("with wide accesses") == 5
-    assert cuda_of(TESTS / "patches" / "roots.k")[0].count("if (!is_ordinary)") == 3
+    assert cuda_of(TESTS / "patches" / "roots.k")[0].count("while (left_out != 0)") == 2
     assert permutations[1].count("goes through group memory") == 6
     assert permutations[1].count("share the grid's third axis") == 2
 
 
-ROOTS = """kernel void roots(int n, in float x[n], out float inverse[n], out float root[n], inout float busy[n]) {
+ROOTS = """kernel void roots(int n, in float x[n], out float inverse[n], out float root[n], out float ratio[n],
+                          inout float busy[n]) {
     parallel for (int i = 0; i < n; i++) {
         inverse[i] = 1 / x[i];
         root[i] = sqrtf(x[i]);
+        ratio[i] = x[n - 1 - i] / x[i];
         busy[i] = expf(expf(expf(expf(busy[i]))));
     }
 }"""
@@ -102,7 +104,7 @@ ROOTS = """kernel void roots(int n, in float x[n], out float inverse[n], out flo
 )
 def test_the_short_ways_round_correctly(target):
     source = write("roots.k", ROOTS)
-    assert cuda_of(source)[0].count("= kcc_ordinary_") == 2
+    assert cuda_of(source)[0].count("value = kcc_ordinary_") == 3
     assert "kcc_ordinary_" not in cuda_of(source, "-ffast-math")[0]
     if target == "emulated":
         library = emulated_library(*AT_ANY_SIZE, source)
@@ -112,10 +114,10 @@ def test_the_short_ways_round_correctly(target):
     stride = 61 if targets.HAS_GPU and target != "emulated" else 65521
     x = np.arange(0, 1 << 32, stride, dtype=np.uint32).view(np.float32)
     x[1::4099] = np.resize(np.array([0.0, -0.0, np.inf, -np.inf], np.float32), len(x[1::4099]))
-    results = np.zeros((3, (len(x) + 3) // 4 * 4), np.float32)[:, : len(x)]
+    results = np.zeros((4, (len(x) + 3) // 4 * 4), np.float32)[:, : len(x)]
     assert library.roots(len(x), *(ctypes.c_void_p(array.ctypes.data) for array in (x, *results))) == 0
     with np.errstate(all="ignore"):
-        for got, wanted in zip(results, (1 / x, np.sqrt(x))):
+        for got, wanted in zip(results, (1 / x, np.sqrt(x), x[::-1] / x)):
             assert ((got.view(np.uint32) == wanted.view(np.uint32)) | (np.isnan(got) & np.isnan(wanted))).all()
 
 

@@ -110,6 +110,73 @@ def test_a_tile_looks_back_past_those_that_have_only_totals():
     assert Reference(source).disagreement(library) is None
 
 
+def scanned_by(library, x):
+    y = np.zeros_like(x)
+    assert library.running(len(x), ctypes.c_void_p(x.ctypes.data), ctypes.c_void_p(y.ctypes.data)) == 0
+    return y
+
+
+REAL_SCAN = """kernel void running(int n, in double x[n], out double y[n]) {
+    double sum = 0;
+    parallel scan(+: sum) for (int i = 0; i < n; i++) { sum += x[i]; y[i] = sum; }
+}"""
+
+
+@needs_cxx
+def test_a_real_scan_has_the_same_bits_however_far_it_looks_back():
+    kcc("-target=cuda", "--param=scan-steps=1", "-S", write("running.k", REAL_SCAN), "-o", "running.cu")
+    posting, generated = "kcc_post_tile(states, tile, total, true);", Path("running.cu").read_text()
+    assert posting in generated
+    slow = write("slow.cu", generated.replace(posting, f"if (tile == 2) {posting}"))
+    x = np.random.default_rng(1).standard_normal(40000)
+    quickly, slowly = (scanned_by(emulated_library(source), x) for source in ("running.cu", slow))
+    assert np.allclose(quickly, np.cumsum(x), atol=1e-9)
+    assert (quickly == slowly).all()
+
+
+@targets.runs("cuda")
+def test_a_real_scan_has_the_same_bits_in_every_run():
+    kcc(*targets.flags("cuda"), write("running.k", REAL_SCAN), "-o", "running.so")
+    library, x = ctypes.CDLL("./running.so"), np.random.default_rng(1).standard_normal(1 << 24)
+    first = scanned_by(library, x)
+    assert np.allclose(first, np.cumsum(x), atol=1e-6)
+    assert all((scanned_by(library, x) == first).all() for _ in range(10))
+
+
+@pytest.mark.parametrize(("kind", "looks_back"), [("long", True), ("double", False)])
+def test_a_real_sum_beside_a_scan_keeps_its_order(kind, looks_back):
+    text = f"""kernel {kind} both(int n, in int x[n], out int y[n]) {{
+        int count = 0;
+        {kind} sum = 0;
+        parallel scan(+: count) reduce(+: sum) for (int i = 0; i < n; i++) {{ y[i] = count++; sum += x[i] / 3; }}
+        return sum;
+    }}"""
+    assert ("in one pass" in kcc("-target=cuda", "-S", "-fopt-info", write("both.k", text)).stderr) == looks_back
+
+
+@needs_cxx
+def test_a_round_sums_small_terms_in_an_int():
+    text = """// case: n=70001
+    kernel long small(int n, in uchar x[n], out long others[2]) {
+        long sum = 1L << 40, wide = 0;
+        ulong wrapped = 0;
+        parallel reduce(+: sum, wide, wrapped) for (int i = 0; i < n; i++) {
+            sum += x[i] > 50;
+            sum -= (ushort)(x[i] * 660);
+            sum += x[i] * 20000000;
+            wide += (uint)(char)(x[i] - 60);
+            wrapped += (char)(x[i] - 60);
+        }
+        others[0] = wide;
+        others[1] = wrapped;
+        return sum;
+    }"""
+    source = write("small.k", text).resolve()
+    generated = kcc("-target=cuda", "-S", source, "-o", "-").stdout
+    assert set(re.findall(r"int (\w+)_round = 0", generated)) == {"sum", "wrapped"}
+    assert Reference(source).disagreement(emulated_library(source)) is None
+
+
 @targets.runs("opencl")
 def test_each_of_a_devices_small_groups_takes_many_turns(monkeypatch):
     monkeypatch.setenv("POCL_MAX_WORK_GROUP_SIZE", "8")

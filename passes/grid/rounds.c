@@ -229,8 +229,13 @@ static Stmt *add_rounds(Round round, Expr *end, Expr *advance, Block *block)
         begin_round(&round, &turns->body);
     ir_add(module, block, turns);
     Expr *step = NULL;
-    Block *body = add_round_steps(&round, &turns->body, &step);
+    Block steps = {0};
+    Block *body = add_round_steps(&round, &steps, &step);
     add_pack(&round, step, round.loop->body, NULL, body);
+    if (round.lanes > 1)
+        add_with_subtotals(module, round.loop, steps, &turns->body);
+    else
+        ir_add_all(module, &turns->body, steps);
     end_round(&round, &turns->body);
     return turns;
 }

@@ -70,4 +70,9 @@ typedef struct {
 /* Turns a loop, in place, into the rounds of one thread. The thread meets its iterations in order. */
 void sweep(const Rounds *rounds, Sweepers sweepers, Stmt *loop);
 
+/* ---- subtotals.c ---- */
+
+/* Appends `steps`, which are a round's copies of the loop's body, and may change them. */
+void add_with_subtotals(Module *module, const Stmt *loop, Block steps, Block *out);
+
 #endif

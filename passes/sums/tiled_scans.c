@@ -1,9 +1,9 @@
 /* A group takes a scan a tile at a time, a tile being one round of its threads. They run the updates alone for the
  * total of each pack, turn those into prefixes in the group's memory, and then run the whole body from there.
  *
- * What came before a tile is found in one of two ways. Where groups may wait for each other and the order does not
- * matter, it looks back at the earlier tiles, and the data is read once. Otherwise each group has a stretch of tiles,
- * and a first launch finds the stretches' totals. */
+ * What came before a tile is found in one of two ways. Where groups may wait for each other, it looks back at the
+ * earlier tiles, and the data is read once. Otherwise each group has a stretch of tiles, and a first launch finds the
+ * stretches' totals. */
 #include "passes/sums/sums.h"
 
 enum { MOST_STRETCHES = 4096, HELD_BYTES = 256, SLOT_BYTES = 20480, MOST_CLAUSES = 4 };
@@ -185,7 +185,7 @@ static void add_tile_start(const Scan *scan, const Running *running, Expr *tile,
     Expr *states = ir_decay(module, ir_use(module, running->totals));
     Expr *earlier =
         ir_add_temporary(module, block, "earlier", look_back(module, op, states, tile, running->neutral, total));
-    add_combine(module, block, op, earlier, running->before);
+    add_combine(module, block, op, earlier, ir_convert(module, running->before, earlier->type));
     ir_add_assign(module, &ir_add_if(module, block, is_last)->body, running->start, earlier);
 }
 
@@ -381,7 +381,8 @@ bool run_as_tiled_scan(Mapper *mapper, Stmt *loop, Block *out)
     EACH (Reduction, clause, loop->reductions) {
         if (!clause->is_scan && !is_plain_reduction(clause))
             return false;
-        scan.looks_back &= !clause->is_scan || type_is_integer(clause->variable->type);
+        /* Which tiles a group gets would depend on timing, and with that the bits of a real sum. */
+        scan.looks_back &= clause->is_scan || clause->op > REDUCE_MULTIPLY || !type_is_real(clause->variable->type);
         bytes += clause->is_scan ? LARGEST_GROUP * (int64_t)type_size(clause->variable->type) : 0;
     }
     if (!bytes || loop->reductions.count > MOST_CLAUSES || !slice_scan(mapper->points_to, loop, &scan.slice))
