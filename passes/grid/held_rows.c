@@ -4,6 +4,8 @@
 
 /* Single elements each need a test and an address. All the copies of the bodies should fit in the instruction cache. */
 enum { MOST_IN_PACKS = 32, MOST_SINGLES = 16, MOST_OPERATIONS = 128 };
+/* A shorter row has too few threads for single stores to fill a sector. */
+enum { FEWEST_SINGLES = 128 };
 
 /* Of a stream's registers. */
 typedef struct {
@@ -142,6 +144,8 @@ Expr *plan_held_rows(Group *group, bool has_packs, Block *host)
         rounds->has_packs = all_of(module, of_sizes);
         settle_rounds(rounds, host);
         add_test(module, &tests, rounds->has_packs);
+    } else {
+        add_test(module, &tests, ir_binary(module, OP_GREATER_EQUAL, count, ir_int(module, FEWEST_SINGLES)));
     }
     return all_of(module, tests);
 }

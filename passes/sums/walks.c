@@ -3,7 +3,7 @@
 #include "passes/locality/locality.h"
 #include "passes/sums/sums.h"
 
-enum { LONGEST_SHORT_LOOP = 64, MOST_STEPS = 16 };
+enum { LONGEST_SHORT_LOOP = 64, MOST_STEPS = 32 };
 
 static bool is_long_walk(Module *module, const Stmt *stmt)
 {
