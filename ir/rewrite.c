@@ -103,10 +103,14 @@ Expr *ir_rewrite_expr(Module *module, Expr *expr, ExprRewriter *rewriter, void *
 {
     if (!expr)
         return NULL;
+    bool is_variable = expr->variable != NULL;
     if (ir_has_arguments(expr))
         expr = rewrite_arguments(module, expr, rewriter, state);
     else if (expr->left)
         expr = rewrite_children(module, expr, rewriter, state);
+    /* With k - 4 for k, k + 4 folds to a k that must not be replaced again. */
+    if (expr->variable && !is_variable)
+        return expr;
     /* A rewrite of its extents changed the variable's type. */
     if (expr->variable && expr->type != expr->variable->type)
         expr = ir_at(module, ir_use(module, expr->variable), expr->location);

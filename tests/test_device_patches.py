@@ -81,7 +81,7 @@ def test_the_kernels_here_reach_every_shape():
     assert streams[1].count("fused with") == 2
     assert not any(launch.startswith("chain_patches") for launch in launches(streams[0]))
     assert cuda_of(TESTS / "patches" / "residuals.k")[1].count("a thread takes a patch") == 9
-    assert cuda_of(TESTS / "patches" / "windows.k")[1].count("with wide accesses") == 5
+    assert cuda_of(TESTS / "patches" / "windows.k")[1].count("with wide accesses") == 7
     assert cuda_of(TESTS / "patches" / "roots.k")[0].count("while (left_out != 0)") == 2
     assert permutations[1].count("goes through group memory") == 6
     assert permutations[1].count("share the grid's third axis") == 2

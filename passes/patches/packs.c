@@ -6,20 +6,52 @@ int64_t column_of(const Box *box, const Access *access)
     return access->place->kind == EXPR_INDEX ? polynomial_of(box->module, access->place->right).constant : 0;
 }
 
-/* A ragged pack is loaded whole, so what holds it must not end inside one. */
-static bool add_room_tests(const Box *box, const Access *load, int lanes, Exprs *tests)
+static bool add_extent_tests(const Box *box, Variable *array, Expr *extent, const Access *load, int lanes, Exprs *tests)
 {
     Module *module = box->module;
-    const Expr *holder = load->place->left;
-    const Type *row = holder->type->kind == TYPE_ARRAY ? holder->type : holder->variable ? load->base->declared : NULL;
-    Expr *extent = row ? resolved(box->region, row->extent) : NULL;
+    extent = resolved(box->region, extent);
     if (!extent || !is_harmless(extent) || !is_invariant(&box->region->effects, extent))
         return false;
     add_test(module, tests, is_multiple(module, polynomial_of(module, extent), lanes));
     add_test(module, tests,
-             is_aligned(module, ir_index(module, ir_use(module, load->base), ir_int(module, 0)),
+             is_aligned(module, ir_index(module, ir_use(module, array), ir_int(module, 0)),
                         lanes * (int64_t)type_size(load->place->type)));
     return true;
+}
+
+/* The parameter, or the array from the top of the function, that a root stands for. Else null. */
+static Variable *array_in_view(const Mapper *mapper, const Variable *root)
+{
+    EACH (Variable, parameter, mapper->function->parameters)
+        if (parameter->declared && argument_root(mapper->points_to, parameter) == root &&
+            !is_reassigned(mapper->points_to, parameter))
+            return parameter;
+    EACH (Stmt, stmt, mapper->function->body) {
+        if (stmt->body.count)
+            break;
+        if (stmt->variable == root && root->type->kind == TYPE_ARRAY)
+            return stmt->variable;
+    }
+    return NULL;
+}
+
+/* A ragged pack is loaded whole, so what holds it must not end inside one: its row, or failing that, each array that
+ * its pointer may be in, as when a time loop swaps two. */
+static bool add_room_tests(const Box *box, const Access *load, int lanes, Exprs *tests)
+{
+    const Expr *holder = load->place->left;
+    const Type *row = holder->type->kind == TYPE_ARRAY ? holder->type : holder->variable ? load->base->declared : NULL;
+    if (row)
+        return add_extent_tests(box, load->base, row->extent, load, lanes, tests);
+    Variables roots = place_roots(box->mapper->points_to, load->place);
+    EACH (Variable, root, roots) {
+        Variable *array = array_in_view(box->mapper, root);
+        const Type *type = !array ? NULL : array->declared ? array->declared : array->type;
+        if (!type || type_leaf(type) != load->place->type ||
+            !add_extent_tests(box, array, ir_leaf_count(box->module, type), load, lanes, tests))
+            return false;
+    }
+    return roots.count > 0;
 }
 
 static bool starts_pack(const Box *box, Packs *packs, const Access *access)

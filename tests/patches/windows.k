@@ -7,6 +7,7 @@ kernel void windows(int l, int m, int n, int first, in float a[m][n], inout floa
                     inout int v[l][m][n], in short padded[m + 4][n + 8], out short c[m][n], in double line[m * n],
                     inout double smooth[m * n])
 {
+    double spare[m * n];
     parallel for (int i = 0; i < m - 1; i++)
         parallel for (int j = first; j < n - first; j++)
             b[i][j] = a[i][j - 3] + 2 * a[i][j] + 3 * a[i][j - 1] + 4 * a[i + 1][j] + 5 * a[i + 1][j + 3] +
@@ -36,6 +37,27 @@ kernel void windows(int l, int m, int n, int first, in float a[m][n], inout floa
             c[i][j] = sum;
         }
 
+    /* The pointers have no extents of their own. */
+    parallel for (int i = 0; i < m * n; i++)
+        spare[i] = line[i];
+    double *now = spare, *next = smooth;
+    for (int step = 0; step < 2; step++) {
+        parallel for (int i = 1; i < m - 1; i++)
+            parallel for (int j = 1; j < n - 1; j++)
+                next[i * n + j] =
+                    now[i * n + j - 1] + 2 * now[i * n + j + 1] - now[(i - 1) * n + j] * now[(i + 1) * n + j];
+        double *old = now;
+        now = next;
+        next = old;
+    }
+    parallel for (int i = 0; i < m * n; i++)
+        smooth[i] += now[i];
+
+    /* The only whole pack of each row is the second. */
+    parallel for (int i = 0; i < m; i++)
+        parallel for (int j = 0; j < n; j++)
+            c[i][j] += padded[i + 3][j + 8] - 2 * padded[i + 3][j + 3] + 3 * padded[i + 4][j + 8];
+
     parallel for (int i = first; i < m * n - 3; i++)
-        smooth[i] = line[i - 3] + 2 * line[i - 2] + 3 * line[i] + 4 * line[i + 1];
+        smooth[i] += line[i - 3] + 2 * line[i - 2] + 3 * line[i] + 4 * line[i + 1];
 }

@@ -146,6 +146,15 @@ START_TEST(proves_only_whole_overwrites)
 }
 END_TEST
 
+START_TEST(substitutes_once_where_the_result_folds)
+{
+    Expr *k = variable_of(type_scalar(TYPE_INT), "k"), *four = ir_int(module, 4);
+    Map shift = {0};
+    map_put(module->arena, &shift, k->variable, ir_binary(module, OP_SUBTRACT, k, four));
+    ck_assert(ir_equal(ir_substitute(module, ir_binary(module, OP_ADD, k, four), &shift), k));
+}
+END_TEST
+
 int main(void)
 {
     TCase *tests = tcase_create("ir");
@@ -154,6 +163,7 @@ int main(void)
     tcase_add_test(tests, folds_only_comparisons_with_one_answer);
     tcase_add_test(tests, leaves_the_undefined_unfolded);
     tcase_add_test(tests, joins_offsets_but_not_across_rows);
+    tcase_add_test(tests, substitutes_once_where_the_result_folds);
     tcase_add_test(tests, lays_out_structs);
     tcase_add_test(tests, clones_extents_with_their_variables);
     tcase_add_test_raise_signal(tests, verifier_finds_a_variable_out_of_scope, SIGABRT);
