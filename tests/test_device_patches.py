@@ -71,6 +71,17 @@ def test_benchmarks_take_their_shapes(name, shapes):
         assert [launch.rsplit("_", 1)[1] for launch in launches(text)] == [*expected, "kernel"]
 
 
+def test_a_stencil_with_no_centre_is_one_too():
+    source = """kernel void mean(int n, in float u[n][n][n], inout float v[n][n][n]) {
+        parallel for (int i = 1; i < n - 1; i++)
+            parallel for (int j = 1; j < n - 1; j++)
+                parallel for (int k = 1; k < n - 1; k++)
+                    v[i][j][k] = u[i - 1][j][k] + u[i + 1][j][k] + u[i][j - 1][k] + u[i][j + 1][k] + u[i][j][k - 1] +
+                                 u[i][j][k + 1];
+    }"""
+    assert re.search(r"along 'i' by . along 'j' by 4 along 'k', with wide", cuda_of(write("mean.k", source))[1])
+
+
 def test_the_kernels_here_reach_every_shape():
     stencils, streams, permutations = (
         cuda_of(TESTS / "patches" / f"{name}.k") for name in ("stencils", "streams", "permutations")

@@ -77,6 +77,7 @@ typedef struct Rounds Rounds;
 typedef struct {
     Stmt *loop;
     Expr *thread, *threads; /* along this axis: the thread's place in its group, and the group's size */
+    bool is_covered;        /* the host has made sure of a group for each iteration, so none needs a loop */
 } Axis;
 
 typedef struct {

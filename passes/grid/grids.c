@@ -128,7 +128,8 @@ static Expr *choose_grid(const Grid *grid, int per_thread, int group_limit)
     }
     if (!grid->group_size)
         return cover_with_grid(module, counts, per_thread, group_limit);
-    Expr *bytes = NULL, *limit = ir_int(module, group_limit ? group_limit : MOST_ITERATION_GROUPS);
+    Expr *bytes = NULL,
+         *limit = ir_int(module, group_limit || grid->axes[0].is_covered ? group_limit : MOST_ITERATION_GROUPS);
     EACH (Variable, array, grid->scratch)
         bytes = add_bytes(module, bytes, array->type);
     if (bytes)

@@ -138,6 +138,13 @@ Expr *plan_held_rows(Group *group, bool has_packs, Block *host)
     Expr *count = iteration_count(module, joined);
     Expr *room = product(module, add_whole_group_size(group->grid->mapper, host), ir_int(module, held_by_each(held)));
     Exprs tests = EXPRS(module, ir_binary(module, OP_LESS_EQUAL, count, room));
+    /* From a loop over rows, NVIDIA's OpenCL would hoist each step's offset into registers of its own. */
+    Axis *rows = &group->grid->axes[0];
+    Expr *row_count = iteration_count(module, rows->loop);
+    rows->is_covered = !group->grid->loop->reductions.count && is_known_before(group->grid, row_count);
+    if (rows->is_covered)
+        add_test(module, &tests,
+                 ir_binary(module, OP_LESS_EQUAL, row_count, ir_int(module, INT32_MAX / LARGEST_GROUP)));
     if (has_packs) {
         Exprs of_sizes = EXPRS(module, rounds->has_packs);
         add_test(module, &of_sizes, is_multiple(module, polynomial_of(module, count), rounds->lanes));

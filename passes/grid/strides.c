@@ -116,6 +116,11 @@ void spread_over_axis(const Mapper *mapper, const Axis *place, int axis, int ste
     const Stmt original = *place->loop;
     const Type *wide = type_scalar(TYPE_LONG);
     Expr *group = ir_convert(module, along(module, BUILTIN_GROUP_ID, axis), wide);
+    if (place->is_covered) {
+        *place->loop = (Stmt){.kind = STMT_BLOCK, .location = original.location, .remarks = original.remarks};
+        add_iteration(module, &place->loop->body, &original, sum(module, original.first, group));
+        return;
+    }
     Expr *groups = ir_convert(module, along(module, BUILTIN_GROUP_COUNT, axis), wide);
     Expr *before = product(module, product(module, group, place->threads), ir_int(module, steps));
     Expr *stride = product(module, product(module, groups, place->threads), ir_int(module, steps));

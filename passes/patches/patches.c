@@ -46,13 +46,14 @@ static Sizes element_sizes(const Box *box)
     return sizes;
 }
 
-/* Whether neighbours along the axis share some of their loads, but not all. */
+/* Whether neighbours along the axis share some of their loads, but not all. Without a centre, only the next but one
+ * does. */
 static bool reuses_along(const Box *box, size_t axis)
 {
-    int one[AXES] = {1, 1, 1}, two[AXES] = {1, 1, 1};
-    two[axis] = 2;
-    return axis < box->loops.count && words_loaded(box, two) < 2 * words_loaded(box, one) &&
-           words_loaded(box, two) > words_loaded(box, one);
+    int one[AXES] = {1, 1, 1}, three[AXES] = {1, 1, 1};
+    three[axis] = 3;
+    return axis < box->loops.count && words_loaded(box, three) < 3 * words_loaded(box, one) &&
+           words_loaded(box, three) > words_loaded(box, one);
 }
 
 /* A stencil's patch is larger than a stream's, since its loads need not all be held at once. */
@@ -78,8 +79,9 @@ static bool would_half_do(const Planner *planner, const int sizes[AXES])
     int half[AXES] = {sizes[0], sizes[1], sizes[2]};
     halve(half);
     int64_t rows = (int64_t)half[1] * half[2];
+    int64_t loads = param(box, planner->reuses_planes ? PARAM_DEEP_STENCIL_LOADS : PARAM_STENCIL_LOADS);
     return planner->is_stencil && sizes[0] > 1 && rows >= FEWEST_ROWS &&
-           words_loaded(box, half) <= param(box, PARAM_STENCIL_LOADS) * half[0] * rows * words_streamed(box);
+           words_loaded(box, half) <= loads * half[0] * rows * words_streamed(box);
 }
 
 /* False if only one iteration is left. */
@@ -158,13 +160,27 @@ static Block thread_work(const Box *box, Expr *origin, Patch patch)
     return work;
 }
 
+/* Gives only the number of threads, where the host should shape the groups to fit the rows. */
+static void choose_shape(const Planner *planner, const Patch *patch, int64_t shape[AXES])
+{
+    int64_t threads = param(planner->box, planner->is_stencil ? PARAM_STENCIL_THREADS : PARAM_PATCH_THREADS);
+    shape[0] = threads;
+    /* Small patches of a deep stencil share more of their loads if they lie round a corner. */
+    if (patch->packs && patch->sizes[2] > 1 && patch->sizes[1] * patch->sizes[2] <= FEWEST_ROWS &&
+        threads >= 2L * WARP_WIDTH) {
+        shape[0] = WARP_WIDTH;
+        shape[2] = 2;
+        shape[1] = threads / (shape[0] * shape[2]);
+    }
+}
+
 static Expr *grid_of_patches(const Planner *planner, Expr *origin, const Patch *patch)
 {
     const Box *box = planner->box;
     Module *module = box->module;
     int64_t shape[AXES] = {0};
     if (!advised_shape(box->mapper->points_to, box->outermost, shape))
-        shape[0] = param(box, planner->is_stencil ? PARAM_STENCIL_THREADS : PARAM_PATCH_THREADS);
+        choose_shape(planner, patch, shape);
     const int stretch[AXES] = {patch->row_spacing * patch->sizes[1]};
     Exprs arguments = piece_counts(box, origin, has_several_packs(patch) ? stretch : patch->sizes);
     if (has_several_packs(patch))
