@@ -60,6 +60,8 @@ TABLE = [
     *(row for name in "gemv_columns sgemm_nt sgemm_batch dgemm_tn".split() for row in rows(name, CUBLAS)),
     *(row for name in "gelu permute short_batch weighted_histogram".split() for row in rows(name, COPY)),
     *(row for name in "jacobi_change box27 gemv_in_order".split() for row in rows(name, COPY)),
+    *rows("stencil3d", COPY, "n=767"),
+    *rows("softmax", COPY, "rows=200000 n=1001", "rows=8192 n=32000"),
     *rows("heat3d", COPY, sweeps=10),
     *rows("mandelbrot", PLAIN),
     *rows("bfs_levels", PLAIN, "n=100003 source=17", "n=8000003 source=17"),
