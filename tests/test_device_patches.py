@@ -132,7 +132,9 @@ def test_the_short_ways_round_correctly(target):
             assert ((got.view(np.uint32) == wanted.view(np.uint32)) | (np.isnan(got) & np.isnan(wanted))).all()
 
 
-@pytest.mark.parametrize("value", ["table[(int)root]", "root > 2 ? table[i + 9] : 0", "7 / (int)root", "at(table, root)"])
+@pytest.mark.parametrize(
+    "value", ["table[(int)root]", "root > 2 ? table[i + 9] : 0", "7 / (int)root", "at(table, root)"]
+)
 def test_an_unchecked_root_never_steers_an_access(value):
     source = f"""static float at(const float *table, float where) {{ return table[(int)where]; }}
     kernel void steered(int n, in float x[n], in float table[n], out float y[n]) {{

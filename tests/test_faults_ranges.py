@@ -3,7 +3,6 @@
 KCC_CHECK_ALL=1 tries every form of header, at both levels, on every target. CUDA is emulated on the host.
 """
 
-
 import pytest
 
 from harness import targets

@@ -179,8 +179,11 @@ def test_timed_threads_are_bound_and_nothing_else_is():
 @pytest.mark.skipif(not Path("/proc/self/schedstat").exists(), reason="the system does not count waits")
 def test_threads_that_wait_for_a_processor_cast_doubt_on_a_time():
     one = min(os.sched_getaffinity(0))
-    write("spin.k", """kernel void spin(inout uint y[8])
-        { parallel for (int i = 0; i < 8; i++) for (int k = 0; k < 4000000; k++) y[i] = y[i] * y[i] + 1; }""")
+    write(
+        "spin.k",
+        """kernel void spin(inout uint y[8])
+        { parallel for (int i = 0; i < 8; i++) for (int k = 0; k < 4000000; k++) y[i] = y[i] * y[i] + 1; }""",
+    )
     crowded = ["spin.k", "-O1", "y=iota", "--repeat=2", f"--cpus={one}"]
     threads = {"OMP_NUM_THREADS": 4, "OMP_WAIT_POLICY": "passive", "KCC_CACHE_DIR": "."}
     assert report(*crowded, **threads)["time"]["disturbed"] is True
