@@ -83,7 +83,7 @@ def test_the_shape_is_chosen(name, target, wanted, unwanted):
     ("name", "finding", "count"),
     [
         ("phases", "each inner loop in turn", 2),
-        ("held", "keeps a short row in registers", 5),
+        ("held", "keeps a short row in registers", 7),
         ("walks", "several steps at once", 5),
         ("walks", "in packs", 2),
     ],

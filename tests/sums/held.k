@@ -24,7 +24,8 @@ static void mirror(int m, int n, const int from[m][n], int to[m][n])
 }
 
 kernel long held(int m, int n, int skip, in float x[m * n + skip], in float gain[n], out float y[m][n],
-                 inout int a[m][n], inout int b[m][n], inout short c[m][n + 8], out int found[m])
+                 inout int a[m][n], inout int b[m][n], inout short c[m][n + 8], out int found[m],
+                 inout int fixed[2][3][160])
 {
     /* A stored row is read again, and each loop has a temporary of its own for the subscript. */
     parallel for (int i = 0; i < m; i++) {
@@ -70,6 +71,16 @@ kernel long held(int m, int n, int skip, in float x[m * n + skip], in float gain
         parallel for (int j = skip; j < n; j++)
             c[i][j] -= sum % 100;
     }
+
+    /* The sizes are constants, and the rows lie along two axes. */
+    parallel for (int s = 0; s < 2; s++)
+        parallel for (int i = 1; i < 3; i++) {
+            int least = 1000;
+            parallel reduce(min: least) for (int j = 0; j < 160; j++)
+                least = min(least, fixed[s][i][j] + j);
+            parallel for (int j = 0; j < 160; j++)
+                fixed[s][i][j] -= least * (s + i);
+        }
 
     mirror(m, n, b, b);
     return all;
