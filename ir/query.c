@@ -115,6 +115,11 @@ bool ir_is_stmt(void *wanted, Stmt *stmt)
     return stmt == wanted;
 }
 
+bool ir_is_equal_to(void *wanted, Expr *expr)
+{
+    return ir_equal(wanted, expr);
+}
+
 bool ir_assigns(void *variable, Stmt *stmt)
 {
     return stmt->kind == STMT_ASSIGN && stmt->target->variable == variable;

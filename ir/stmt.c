@@ -76,6 +76,11 @@ Stmt *ir_add_if(Module *module, Block *block, Expr *condition)
     return ir_add(module, block, stmt);
 }
 
+void ir_add_break_if(Module *module, Block *block, Expr *condition, Location location)
+{
+    ir_add(module, &ir_add_if(module, block, condition)->body, ir_stmt(module, STMT_BREAK, location));
+}
+
 Stmt *ir_add_for(Module *module, Block *block, Variable *counter, Expr *first, Expr *end)
 {
     Stmt *stmt = ir_stmt(module, STMT_FOR, counter->location);

@@ -125,6 +125,7 @@ Stmt *ir_add_declare(Module *module, Block *block, Variable *variable, Expr *val
 Stmt *ir_add_assign(Module *module, Block *block, Expr *target, Expr *value);
 Stmt *ir_add_value(Module *module, Block *block, StmtKind kind, Expr *value); /* evaluate, return, try... */
 Stmt *ir_add_if(Module *module, Block *block, Expr *condition);
+void ir_add_break_if(Module *module, Block *block, Expr *condition, Location location);
 Stmt *ir_add_for(Module *module, Block *block, Variable *counter, Expr *first, Expr *end); /* serial, <, step 1 */
 void ir_add_all(Module *module, Block *block, Block more);
 /* Declares a temporary that holds `value`, and returns its use. */
@@ -140,6 +141,7 @@ bool ir_loop_reduces(const Stmt *loop, const Variable *variable); /* companions 
 bool ir_is_conditional(const Expr *expr);                         /* it may skip an operand */
 /* Tests for a search. */
 bool ir_is_stmt(void *wanted, Stmt *stmt);
+bool ir_is_equal_to(void *wanted, Expr *expr);
 bool ir_assigns(void *variable, Stmt *stmt);
 bool ir_is_address(void *unused, Expr *expr);
 bool ir_block_ends_in_jump(Block block);

@@ -21,7 +21,7 @@ static void break_instead(Module *module, Block *block, Expr *result, Expr *is_l
         }
         ir_add(module, &out, stmt);
         if (is_left)
-            ir_add(module, &ir_add_if(module, &out, is_leaving)->body, ir_stmt(module, STMT_BREAK, stmt->location));
+            ir_add_break_if(module, &out, is_leaving, stmt->location);
     }
     *block = out;
 }

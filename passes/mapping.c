@@ -157,3 +157,13 @@ int64_t constant_trips(const Stmt *loop)
     int64_t distance = (step > 0 ? bound - first : first - bound) + (loop->op != OP_LESS && loop->op != OP_GREATER);
     return distance > 0 ? (distance - 1) / (step > 0 ? step : -step) + 1 : 0;
 }
+
+void write_out_loop(Module *module, const Stmt *loop, int64_t trips, Block *out)
+{
+    for (int64_t trip = 0; trip < trips; trip++) {
+        Map substitution = {0};
+        map_put(module->arena, &substitution, loop->variable,
+                ir_integer(module, loop->variable->type, loop->first->integer + trip * loop->step->integer));
+        ir_add_all(module, out, ir_clone_block(module, loop->body, &substitution));
+    }
+}

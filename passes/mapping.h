@@ -52,6 +52,8 @@ void settle_range_if(Module *module, Stmt *loop, ExprTest *must_move, Block *out
 void count_steps_instead(Module *module, Stmt *loop);
 Expr *iteration_count(Module *module, const Stmt *loop); /* a long, which may be negative */
 int64_t constant_trips(const Stmt *loop);                /* negative if unknown */
+/* Appends a copy of the body for each of the first `trips` values of a counter that starts from a constant. */
+void write_out_loop(Module *module, const Stmt *loop, int64_t trips, Block *out);
 Expr *add_constant(Module *module, Block *block, const char *name, Expr *value);
 /* A copy of the variable for a launch to start from, so that its own name is free there. */
 Expr *add_value_before(Module *module, Block *block, Variable *variable);

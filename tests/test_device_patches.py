@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from harness import targets
-from harness.emulation import emulated_library, needs_cxx
+from harness.emulation import emulated_library, library_for, needs_cxx
 from harness.reference import Reference
 from harness.tools import SOURCE, TESTS, kcc, run, write
 from test_checkers import OCLGRIND
@@ -111,18 +111,17 @@ ROOTS = """kernel void roots(int n, in float x[n], out float inverse[n], out flo
 
 @pytest.mark.parametrize(
     "target",
-    [pytest.param("emulated", marks=needs_cxx), *(pytest.param(t, marks=targets.runs(t)) for t in ("opencl", "cuda"))],
+    [
+        pytest.param("emulated-cuda", marks=needs_cxx),
+        *(pytest.param(t, marks=targets.runs(t)) for t in ("opencl", "cuda")),
+    ],
 )
 def test_the_short_ways_round_correctly(target):
     source = write("roots.k", ROOTS)
     assert cuda_of(source)[0].count("value = kcc_ordinary_") == 3
     assert "kcc_ordinary_" not in cuda_of(source, "-ffast-math")[0]
-    if target == "emulated":
-        library = emulated_library(*AT_ANY_SIZE, source)
-    else:
-        kcc(*targets.flags(target), *AT_ANY_SIZE, source, "-o", "compiled.so")
-        library = ctypes.CDLL("./compiled.so")
-    stride = 61 if targets.HAS_GPU and target != "emulated" else 65521
+    library = library_for(target, *AT_ANY_SIZE, source)
+    stride = 61 if targets.HAS_GPU and target != "emulated-cuda" else 65521
     x = np.arange(0, 1 << 32, stride, dtype=np.uint32).view(np.float32)
     x[1::4099] = np.resize(np.array([0.0, -0.0, np.inf, -np.inf], np.float32), len(x[1::4099]))
     results = np.zeros((4, (len(x) + 3) // 4 * 4), np.float32)[:, : len(x)]

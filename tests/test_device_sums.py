@@ -92,9 +92,16 @@ def test_the_kernels_here_reach_their_shapes(name, finding, count):
     assert kcc("-target=cuda", "-S", "-fopt-info", TESTS / "sums" / f"{name}.k").stderr.count(finding) == count
 
 
+def with_slow_tiles(source):
+    """The emulation runs groups in order, so here most tiles withhold their prefixes, as slow ones would."""
+    generated = kcc("-target=cuda", "--param=scan-steps=1", "-S", source, "-o", "-").stdout
+    posting = "kcc_post_tile(states, tile, total, true);"
+    assert posting in generated
+    return emulated_library(write("slow.cu", generated.replace(posting, f"if (tile == 2) {posting}")))
+
+
 @needs_cxx
 def test_a_tile_looks_back_past_those_that_have_only_totals():
-    """The emulation runs groups in order, so here most tiles withhold their prefixes, as slow ones would."""
     text = """// case: n=60000
     kernel long far(int n, in int x[n], out long y[n]) {
         long sum = 3;
@@ -102,12 +109,7 @@ def test_a_tile_looks_back_past_those_that_have_only_totals():
         return sum;
     }"""
     source = write("far.k", text).resolve()
-    kcc("-target=cuda", "--param=scan-steps=1", "-S", source, "-o", "far.cu")
-    posting = "kcc_post_tile(states, tile, total, true);"
-    generated = Path("far.cu").read_text()
-    assert posting in generated
-    library = emulated_library(write("slow.cu", generated.replace(posting, f"if (tile == 2) {posting}")))
-    assert Reference(source).disagreement(library) is None
+    assert Reference(source).disagreement(with_slow_tiles(source)) is None
 
 
 def scanned_by(library, x):
@@ -124,12 +126,10 @@ REAL_SCAN = """kernel void running(int n, in double x[n], out double y[n]) {
 
 @needs_cxx
 def test_a_real_scan_has_the_same_bits_however_far_it_looks_back():
-    kcc("-target=cuda", "--param=scan-steps=1", "-S", write("running.k", REAL_SCAN), "-o", "running.cu")
-    posting, generated = "kcc_post_tile(states, tile, total, true);", Path("running.cu").read_text()
-    assert posting in generated
-    slow = write("slow.cu", generated.replace(posting, f"if (tile == 2) {posting}"))
     x = np.random.default_rng(1).standard_normal(40000)
-    quickly, slowly = (scanned_by(emulated_library(source), x) for source in ("running.cu", slow))
+    source = write("running.k", REAL_SCAN)
+    quickly = scanned_by(emulated_library("--param=scan-steps=1", source), x)
+    slowly = scanned_by(with_slow_tiles(source), x)
     assert np.allclose(quickly, np.cumsum(x), atol=1e-9)
     assert (quickly == slowly).all()
 

@@ -105,7 +105,8 @@ typedef struct {
 Grid find_grid(Mapper *mapper, Stmt *loop);
 bool is_known_before(const Grid *grid, Expr *expr); /* so that the host can evaluate it */
 bool has_only_plain_reductions(const Stmt *loop);
-bool depends_on_order(const Stmt *loop); /* as a sum of reals does */
+bool is_order_sensitive(const Reduction *reduction); /* as a sum of reals does */
+bool depends_on_order(const Stmt *loop);             /* as it has such a clause */
 
 /* ---- axes.c ---- */
 

@@ -76,16 +76,11 @@ static void resolve_streams(const Group *group, Stmt *joined)
                                  &(Replacement){access->written, access->place});
 }
 
-static bool is_equal(void *place, Expr *expr)
-{
-    return ir_equal(expr, place);
-}
-
 static Life *life_of(const Group *group, const Region *launched, const Stream *stream)
 {
     Life *life = NEW(group->module->arena, Life);
     EACH (InnerNest, nest, group->nests)
-        if (ir_search_exprs(loop_of(nest)->body, is_equal, stream->access->written)) {
+        if (ir_search_exprs(loop_of(nest)->body, ir_is_equal_to, stream->access->written)) {
             life->first = life->first ? life->first : nest;
             life->last = nest;
         }
@@ -254,8 +249,7 @@ void take_held_round(const Group *group, const InnerNest *nest, Block *before)
     Round moves = moves_of(held, nest, step), pack = moves;
     pack.first = sum(module, held->round.first, moves.first);
     /* That is cheaper than a test round each step. */
-    Stmt *is_past_end = ir_add_if(module, each, ir_binary(module, OP_GREATER_EQUAL, moves.first, held->left));
-    ir_add(module, &is_past_end->body, ir_stmt(module, STMT_BREAK, loop->location));
+    ir_add_break_if(module, each, ir_binary(module, OP_GREATER_EQUAL, moves.first, held->left), loop->location);
     load_round(&moves, each);
     add_pack(&pack, ir_int(module, 0), loop->body, NULL, each);
     end_round(&moves, each);

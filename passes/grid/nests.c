@@ -18,10 +18,15 @@ bool has_only_plain_reductions(const Stmt *loop)
     return true;
 }
 
+bool is_order_sensitive(const Reduction *reduction)
+{
+    return reduction->op <= REDUCE_MULTIPLY && type_is_real(type_leaf(reduction->variable->type));
+}
+
 bool depends_on_order(const Stmt *loop)
 {
     EACH (Reduction, reduction, loop->reductions)
-        if (reduction->op <= REDUCE_MULTIPLY && type_is_real(type_leaf(reduction->variable->type)))
+        if (is_order_sensitive(reduction))
             return true;
     return false;
 }

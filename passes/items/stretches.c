@@ -225,7 +225,7 @@ static void cut_divergent_loop(Cutter *cutter, Stmt *loop)
     if (loop->condition && !loop->tests_last)
         wait_unless(cutter, loop->condition, breakable.break_label);
     Expr *is_over = ir_unary(module, OP_NOT, any_runs(cutter));
-    ir_add(module, &ir_add_if(module, &turns->body, is_over)->body, ir_stmt(module, STMT_BREAK, loop->location));
+    ir_add_break_if(module, &turns->body, is_over, loop->location);
     bool continues = ir_block_escapes(loop->body, STMT_CONTINUE);
     cut_block(cutter, loop->body, &turns->body);
     if (continues)

@@ -100,8 +100,7 @@ static bool test_loads_in_body(void *module, Stmt *loop)
         Expr *test = loop->condition;
         bool is_and = test->kind == EXPR_BINARY && test->op == OP_AND;
         Block body = {0};
-        Stmt *exit = ir_add_if(module, &body, ir_unary(module, OP_NOT, is_and ? test->right : test));
-        ir_add(module, &exit->body, ir_stmt(module, STMT_BREAK, loop->location));
+        ir_add_break_if(module, &body, ir_unary(module, OP_NOT, is_and ? test->right : test), loop->location);
         ir_add_all(module, &body, loop->body);
         loop->body = body;
         loop->condition = is_and ? test->left : NULL;
@@ -148,12 +147,7 @@ static void unroll(void *state, Stmt *stmt, Block *out)
         return;
     }
     strip->is_simplified |= !stmt->unroll;
-    for (int64_t trip = 0, trips = constant_trips(stmt); trip < trips; trip++) {
-        Map substitution = {0};
-        map_put(module->arena, &substitution, stmt->variable,
-                ir_integer(module, stmt->variable->type, stmt->first->integer + trip * stmt->step->integer));
-        ir_add_all(module, out, ir_clone_block(module, stmt->body, &substitution));
-    }
+    write_out_loop(module, stmt, constant_trips(stmt), out);
 }
 
 void unroll_short_loops(Strip *strip)

@@ -87,16 +87,6 @@ static Block with_operands(Exposer *exposer, Stmt *stmt)
     return wrapper.body;
 }
 
-static void unroll(Module *module, const Stmt *loop, Block *out)
-{
-    for (int64_t turn = 0; turn < few_iterations(loop); turn++) {
-        Map substitution = {0};
-        map_put(module->arena, &substitution, loop->variable,
-                ir_integer(module, loop->variable->type, loop->first->integer + turn));
-        ir_add_all(module, out, ir_clone_block(module, loop->body, &substitution));
-    }
-}
-
 static void spell_switch(Module *module, const Stmt *stmt, Block *out)
 {
     Expr *value = add_constant(module, out, "choice", stmt->value);
@@ -130,7 +120,10 @@ static bool expose_once(Exposer *exposer, const Effects *effects, Block *block)
             continue;
         }
         if (few_iterations(stmt) || is_plain_switch(stmt)) {
-            (stmt->kind == STMT_SWITCH ? spell_switch : unroll)(module, stmt, &out);
+            if (stmt->kind == STMT_SWITCH)
+                spell_switch(module, stmt, &out);
+            else
+                write_out_loop(module, stmt, few_iterations(stmt), &out);
             changed = true;
             continue;
         }

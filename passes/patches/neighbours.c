@@ -10,9 +10,9 @@ typedef struct {
 
 static bool is_short(const Stmt *loop)
 {
-    return loop->kind == STMT_FOR && !ir_is_parallel(loop) && loop->unroll != 1 && counts_by_one(loop) &&
-           loop->op <= OP_LESS_EQUAL && has_constant_count(loop, MOST_TURNS - (loop->op == OP_LESS_EQUAL)) &&
-           loop->bound->integer < INT32_MAX && !ir_block_escapes(loop->body, STMT_BREAK) &&
+    int64_t trips = constant_trips(loop);
+    return trips >= 0 && trips <= MOST_TURNS && !ir_is_parallel(loop) && loop->unroll != 1 && counts_by_one(loop) &&
+           loop->op <= OP_LESS_EQUAL && !ir_block_escapes(loop->body, STMT_BREAK) &&
            !ir_block_escapes(loop->body, STMT_CONTINUE);
 }
 
@@ -25,11 +25,7 @@ static void unroll_if_short(void *state, Stmt *stmt, Block *out)
         return;
     }
     unroller->has_changed = true;
-    for (int64_t value = stmt->first->integer; value < stmt->bound->integer + (stmt->op == OP_LESS_EQUAL); value++) {
-        Map turn = {0};
-        map_put(module->arena, &turn, stmt->variable, ir_integer(module, stmt->variable->type, value));
-        ir_add_all(module, out, ir_clone_block(module, stmt->body, &turn));
-    }
+    write_out_loop(module, stmt, constant_trips(stmt), out);
 }
 
 bool write_out_neighbours(const Box *box, Box *written_out)

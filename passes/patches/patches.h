@@ -82,6 +82,12 @@ typedef struct {
 
 int64_t column_of(const Box *box, const Access *access); /* the constant in its last subscript */
 bool plan_packs(const Box *box, int lanes, Packs *packs);
+/* By how many lanes `load` is past the start of the pack of `head`, if some of its lanes are in that. */
+bool find_shift(const Box *box, const Packs *packs, const Access *head, const Access *load, int64_t *shift);
+int width_for(int64_t reach); /* of the load of a part */
+
+/* ---- unpacking.c ---- */
+
 /* Declares the loads of one row, given the counters of its first lane. Gives PARTS values for each pack. */
 Exprs add_pack_loads(const Box *box, const Packs *packs, const Map *counters, Block *block);
 /* The computation for `lane`, with each load taken from those `values` where they have it.

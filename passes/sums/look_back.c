@@ -37,20 +37,6 @@ static Expr *add_window(const Search *search, Block *block, Expr **value)
                         warp_call(module, "kcc_await_tiles", search->lane->type, arguments));
 }
 
-static Block *add_windows(const Search *search, Block *block, Op direction)
-{
-    Module *module = search->module;
-    Stmt *windows = ir_add(module, block, ir_stmt(module, STMT_LOOP, (Location){0}));
-    ir_add_assign(module, &windows->advance, search->other,
-                  ir_binary(module, direction, search->other, ir_int(module, WARP_WIDTH)));
-    return &windows->body;
-}
-
-static void add_break_if(Module *module, Block *block, Expr *condition)
-{
-    ir_add(module, &ir_add_if(module, block, condition)->body, ir_stmt(module, STMT_BREAK, (Location){0}));
-}
-
 static Expr *has_prefix(Module *module, Expr *last_needed)
 {
     return ir_binary(module, OP_LESS, last_needed, ir_int(module, WARP_WIDTH));
@@ -59,13 +45,16 @@ static Expr *has_prefix(Module *module, Expr *last_needed)
 static void add_in_any_order(const Search *search, Block *body)
 {
     Module *module = search->module;
-    Block *each = add_windows(search, body, OP_SUBTRACT);
+    Stmt *windows = ir_add(module, body, ir_stmt(module, STMT_LOOP, (Location){0}));
+    Block *each = &windows->body;
+    ir_add_assign(module, &windows->advance, search->other,
+                  ir_binary(module, OP_SUBTRACT, search->other, ir_int(module, WARP_WIDTH)));
     Expr *value = NULL, *last = add_window(search, each, &value);
     ir_add_assign(module, &ir_add_if(module, each, ir_binary(module, OP_GREATER, search->lane, last))->body, value,
                   search->neutral);
     add_warp_reduction(module, each, search->op, value, ir_int(module, WARP_WIDTH));
     add_combine(module, each, search->op, search->before, value);
-    add_break_if(module, each, has_prefix(module, last));
+    ir_add_break_if(module, each, has_prefix(module, last), (Location){0});
 }
 
 /* Goes back to a prefix, and from there takes one total after another. Every prefix is made so, and therefore the bits
@@ -93,7 +82,8 @@ static void add_in_order(const Search *search, Block *body)
                 add_constant(module, &lanes->body, "next",
                              warp_call(module, "kcc_from_lane", value->type, EXPRS(module, value, source))));
     Expr *latest = ir_binary(module, OP_SUBTRACT, search->tile, ir_int(module, 1));
-    add_break_if(module, each, ir_binary(module, OP_EQUAL, sum(module, search->other, search->lane), latest));
+    ir_add_break_if(module, each, ir_binary(module, OP_EQUAL, sum(module, search->other, search->lane), latest),
+                    (Location){0});
 }
 
 static void write_look_back(Module *module, Function *function, ReduceOp op)

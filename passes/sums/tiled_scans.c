@@ -382,7 +382,7 @@ bool run_as_tiled_scan(Mapper *mapper, Stmt *loop, Block *out)
         if (!clause->is_scan && !is_plain_reduction(clause))
             return false;
         /* Which tiles a group gets would depend on timing, and with that the bits of a real sum. */
-        scan.looks_back &= clause->is_scan || clause->op > REDUCE_MULTIPLY || !type_is_real(clause->variable->type);
+        scan.looks_back &= clause->is_scan || !is_order_sensitive(clause);
         bytes += clause->is_scan ? LARGEST_GROUP * (int64_t)type_size(clause->variable->type) : 0;
     }
     if (!bytes || loop->reductions.count > MOST_CLAUSES || !slice_scan(mapper->points_to, loop, &scan.slice))

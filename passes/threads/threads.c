@@ -222,8 +222,7 @@ static void take_by_need(const Team *team, Block *code, Expr *part, Expr *taken)
     Block *turn = &ir_add(module, code, ir_stmt(module, STMT_LOOP, (Location){0}))->body;
     Expr *claim = PRELUDE(module, "claim_chunk", part, team->parts, team->chunks, taken, ir_address(module, emptied));
     Expr *chunk = add_constant(module, turn, "chunk", claim);
-    Stmt *is_done = ir_add_if(module, turn, ir_binary(module, OP_LESS, chunk, ir_int(module, 0)));
-    ir_add(module, &is_done->body, ir_stmt(module, STMT_BREAK, (Location){0}));
+    ir_add_break_if(module, turn, ir_binary(module, OP_LESS, chunk, ir_int(module, 0)), (Location){0});
     add_call(team, turn, team->range, chunk, part);
 }
 

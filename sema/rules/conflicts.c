@@ -119,11 +119,6 @@ static void collect_loads(Conflicts *conflicts, Expr *expr)
     }
 }
 
-static bool is_equal_to(void *place, Expr *expr)
-{
-    return ir_equal(place, expr);
-}
-
 static void collect_store(Conflicts *conflicts, Stmt *stmt)
 {
     Arena *arena = conflicts->rules->arena;
@@ -137,7 +132,7 @@ static void collect_store(Conflicts *conflicts, Stmt *stmt)
     }
     if (store->is_fixed && store->scope && LAST(store->path).is_swept && stmt->target->left->kind != EXPR_INDEX)
         map_put(arena, &conflicts->fills, array, store);
-    bool is_update = store->is_fixed && ir_search_expr(stmt->value, is_equal_to, stmt->target);
+    bool is_update = store->is_fixed && ir_search_expr(stmt->value, ir_is_equal_to, stmt->target);
     if (is_update || (store->is_fixed && !is_uniform(conflicts, stmt->value))) /* One value from all is a flag. */
         report_same_element(conflicts, store, is_update);
     if (conflicts->is_guarded)
