@@ -27,8 +27,8 @@ def test_every_element_is_visited_once(target, level, shapes):
         assert library.visit(m, n, x.ctypes) == 0
         assert x[:, -1].min() == x.max() == 2 and x[:, :-1].min(initial=1) == x[:, :-1].max(initial=1) == 1
         assert (library.total(m, n, x.ctypes, ctypes.byref(result)), result.value) == (0, m * n + m)
-        # Unoptimised, a row's counting is left to one thread, which takes minutes on a GPU.
-        if level != "-O0" or n < 2**30:
+        # Unoptimised, a row's counting is left to one thread, which takes minutes on CUDA.
+        if (target, level) != ("cuda", "-O0") or n < 2**30:
             assert (library.count(m, n, x.ctypes, counts.ctypes), list(counts)) == (0, [0, m * n - m, m, 0])
         assert library.last_mark(m, n, x.ctypes, place.ctypes, ctypes.byref(result)) == 0
         assert result.value == place[0] == n + 1
